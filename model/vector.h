@@ -1,0 +1,64 @@
+#pragma once
+
+#include "model/number.h"
+
+namespace glintkit {
+
+template <class Real>
+struct Vec2 {
+  Real x, y;
+};
+
+template <class Real>
+struct Vec3 {
+  Real x, y, z;
+};
+
+template <class Real>
+GLINTKIT_INLINE Real dot(const Vec2<Real>& a, const Vec2<Real>& b) {
+  return a.x * b.x + a.y * b.y;
+}
+
+template <class Real>
+GLINTKIT_INLINE Real dot(const Vec3<Real>& a, const Vec3<Real>& b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec2<Real> operator*(const Vec2<Real>& v, Real scale) {
+  return {v.x * scale, v.y * scale};
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> operator*(const Vec3<Real>& v, Real scale) {
+  return {v.x * scale, v.y * scale, v.z * scale};
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> operator+(const Vec3<Real>& a, const Vec3<Real>& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec2<Real> select(Mask<Real> mask, const Vec2<Real>& a, const Vec2<Real>& b) {
+  return {select(mask, a.x, b.x), select(mask, a.y, b.y)};
+}
+
+/// The zero vector stays zero.
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> normalize(const Vec3<Real>& v) {
+  return v * inverse_sqrt(dot(v, v) + 1e-37F);
+}
+
+/// Zero if every component is finite, else NaN. Added to a result, it marks that sample alone.
+template <class Real>
+GLINTKIT_INLINE Real taint(const Vec2<Real>& v) {
+  return v.x * 0.0F + v.y * 0.0F;
+}
+
+template <class Real>
+GLINTKIT_INLINE Real taint(const Vec3<Real>& v) {
+  return v.x * 0.0F + v.y * 0.0F + v.z * 0.0F;
+}
+
+}  // namespace glintkit
