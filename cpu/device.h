@@ -1,0 +1,94 @@
+// The CPU's primitives, as backend/backend.h lists them.
+#pragma once
+
+#include <algorithm>
+#include <new>
+
+#include "backend/threads.h"
+#include "cpu/kernels.h"
+
+namespace glintkit::cpu {
+
+class Device {
+ public:
+  /// Uninitialised, and aligned to a cache line.
+  template <class T>
+  class Buffer {
+   public:
+    Buffer() = default;
+    explicit Buffer(std::int64_t count)
+        : memory_(static_cast<T*>(::operator new(count * sizeof(T), alignment))) {}
+    T* data() const { return memory_.get(); }
+
+   private:
+    static constexpr std::align_val_t alignment{64};
+    struct Release {
+      void operator()(T* memory) const { ::operator delete(memory, alignment); }
+    };
+    std::unique_ptr<T, Release> memory_;
+  };
+
+  static constexpr std::int64_t block_samples = 1 << 22;
+  static constexpr std::int64_t parallel_jobs = 1 << 18;
+
+  explicit Device(const Kernels* kernels) : kernels_(kernels) {}
+
+  const Kernels& kernels() const { return *kernels_; }
+
+  template <class T>
+  Buffer<T> allocate(std::int64_t count) {
+    return Buffer<T>(count);
+  }
+  template <class T>
+  void zero(T* memory, std::int64_t count) {
+    std::fill_n(memory, count, T{});
+  }
+  template <class T>
+  void upload(T* to, const T* from, std::int64_t count) {
+    std::copy_n(from, count, to);
+  }
+  template <class T>
+  void download(T* to, const T* from, std::int64_t count) {
+    std::copy_n(from, count, to);
+  }
+  template <class T>
+  void upload_rows(T* to, std::int64_t pitch, const T* from, int width, int height) {
+    for (std::int64_t y = 0; y < height; ++y) {
+      std::copy_n(from + y * width, width, to + y * pitch);
+    }
+  }
+  template <class T>
+  void download_rows(T* to, const T* from, std::int64_t pitch, int width, int height) {
+    for (std::int64_t y = 0; y < height; ++y) {
+      std::copy_n(from + y * pitch, width, to + y * width);
+    }
+  }
+
+  static SampleList reachable(const SampleList& list, std::vector<Buffer<float>>& /*copies*/) {
+    return list;
+  }
+  static LutView view(const LutTable& lut) { return lut.view(); }
+
+  template <class Job>
+  void for_each_index(const Job& job, std::int64_t count) {
+    parallel_for(count, 4096, [&](std::int64_t first, std::int64_t size) {
+      for (std::int64_t i = first; i < first + size; ++i) {
+        job(i);
+      }
+    });
+  }
+
+  void for_each_pixel(const PixelJob& job, int width, int height) const;
+  static void histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,
+                        int bins);
+  void grid(const GlintModel& glint, const LutTable& lut, const Grid& grid,
+            const Output& out) const;
+
+ private:
+  const Kernels* kernels_;
+};
+
+void glint_list(const Kernels& kernels, const GlintModel& glint, Quantity quantity,
+                const SampleList& list, const Output& out);
+
+}  // namespace glintkit::cpu

@@ -1,0 +1,35 @@
+// The CUDA back end, with no CUDA types: without nvcc, absent.cpp stands behind it.
+#pragma once
+
+#include <string>
+
+#include "backend/backend.h"
+
+namespace glintkit::cuda {
+
+struct Gpu {
+  std::string name;
+  std::int64_t memory_bytes;
+  std::string problem;  // why it cannot be used, or empty
+};
+
+struct Availability {
+  std::vector<Gpu> gpus;
+  std::string problem;  // why none can be used, or empty
+};
+
+bool is_built();
+
+/// The first call starts the driver.
+const Availability& availability();
+
+/// `stream` is a cudaStream_t. The GPU is the thread's current one while the back end lives.
+std::unique_ptr<Backend> make_backend(int gpu, std::uintptr_t stream);
+
+/// Memory that any stream may use at once, filled from `contents` unless that is null.
+/// Its release waits for the GPU.
+std::shared_ptr<void> allocate_shared(int gpu, std::int64_t bytes, const void* contents = nullptr);
+
+void synchronize(int gpu, std::uintptr_t stream);
+
+}  // namespace glintkit::cuda

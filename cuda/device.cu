@@ -1,0 +1,62 @@
+#include <cub/device/device_histogram.cuh>
+
+#include "cuda/cuda_backend.h"
+#include "cuda/device.cuh"
+#include "cuda/staging.cuh"
+
+namespace glintkit::cuda {
+
+void Device::upload_bytes(void* to, const void* from, std::int64_t bytes) {
+  if (bytes > Stage::bytes) {
+    wait();
+    staged_upload(gpu_, to, from, bytes);
+  } else {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_));
+  }
+}
+
+void Device::download_bytes(void* to, const void* from, std::int64_t bytes) {
+  if (bytes > Stage::bytes) {
+    wait();
+    staged_download(gpu_, to, from, bytes);
+  } else {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream_));
+    wait();
+  }
+}
+
+void Device::make_reachable(SampleList& list, int n, std::vector<Buffer<float>>& copies) {
+  Operand& operand = list.operands[n];
+  if (operand.memory != host_memory) {
+    return;
+  }
+  const auto [low, high] = operand.span(list.axes);
+  float* copy = copies.emplace_back(allocate<float>(high - low)).data();
+  upload(copy, operand.data + low, high - low);
+  operand.data = copy - low;
+  operand.memory = gpu_;
+}
+
+SampleList Device::reachable(SampleList list, std::vector<Buffer<float>>& copies) {
+  for (int n = 0; n < list.operand_count; ++n) {
+    make_reachable(list, n, copies);
+  }
+  return list;
+}
+
+LutView Device::view(const LutTable& lut) {
+  return lut.view_on(gpu_, [this](const std::vector<std::uint32_t>& pairs) {
+    return std::static_pointer_cast<std::uint32_t>(
+        allocate_shared(gpu_, std::ssize(pairs) * 4, pairs.data()));
+  });
+}
+
+void Device::histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,
+                       int bins) {
+  run_cub([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceHistogram::HistogramEven(scratch, bytes, keys, counters, bins + 1, 0, bins,
+                                               static_cast<int>(count), stream_);
+  });
+}
+
+}  // namespace glintkit::cuda

@@ -1,0 +1,118 @@
+// A GPU's primitives, as backend/backend.h lists them.
+#pragma once
+
+#include "backend/grid.h"
+#include "backend/lut_table.h"
+#include "cuda/runtime.cuh"
+
+namespace glintkit::cuda {
+
+template <class Job>
+__global__ void index_kernel(const __grid_constant__ Job job, std::int64_t count) {
+  if (const std::int64_t i = thread_index(); i < count) {
+    job(i);
+  }
+}
+
+template <class Job>
+__global__ void pixel_kernel(const __grid_constant__ Job job, int width, int height) {
+  const int x = blockIdx.y * blockDim.x + threadIdx.x;
+  const int y = blockIdx.x * blockDim.y + threadIdx.y;
+  if (x < width && y < height) {
+    job.template at<float>(x, y);
+  }
+}
+
+class Device {
+ public:
+  template <class T>
+  using Buffer = cuda::Buffer<T>;
+
+  static constexpr std::int64_t block_samples = 1 << 28;
+  static constexpr std::int64_t parallel_jobs = 1 << 19;
+
+  Device(int gpu, cudaStream_t stream) : current_(gpu), gpu_(gpu), stream_(stream) {}
+
+  int gpu() const { return gpu_; }
+  cudaStream_t stream() const { return stream_; }
+  void wait() const { check(cudaStreamSynchronize(stream_)); }
+
+  template <class T>
+  Buffer<T> allocate(std::int64_t count) {
+    return {count, stream_};
+  }
+  template <class T>
+  void zero(T* memory, std::int64_t count) {
+    check(cudaMemsetAsync(memory, 0, count * sizeof(T), stream_));
+  }
+  template <class T>
+  void upload(T* to, const T* from, std::int64_t count) {
+    upload_bytes(to, from, count * sizeof(T));
+  }
+  template <class T>
+  void download(T* to, const T* from, std::int64_t count) {
+    download_bytes(to, from, count * sizeof(T));
+  }
+  template <class T>
+  Buffer<T> copy_of(const std::vector<T>& items) {
+    Buffer<T> copy = allocate<T>(std::ssize(items));
+    upload(copy.data(), items.data(), std::ssize(items));
+    return copy;
+  }
+  template <class T>
+  void upload_rows(T* to, std::int64_t pitch, const T* from, int width, int height) {
+    const Buffer<T> packed = allocate<T>(std::int64_t{width} * height);
+    upload(packed.data(), from, std::int64_t{width} * height);
+    copy_rows(to, pitch, packed.data(), width, width, height);
+  }
+  template <class T>
+  void download_rows(T* to, const T* from, std::int64_t pitch, int width, int height) {
+    const Buffer<T> packed = allocate<T>(std::int64_t{width} * height);
+    copy_rows(packed.data(), width, from, pitch, width, height);
+    download(to, packed.data(), std::int64_t{width} * height);
+  }
+
+  /// Copies operand n, if it is on the host, with its strides: broadcast axes are not expanded.
+  void make_reachable(SampleList& list, int n, std::vector<Buffer<float>>& copies);
+  SampleList reachable(SampleList list, std::vector<Buffer<float>>& copies);
+  LutView view(const LutTable& lut);
+
+  template <class Job>
+  void for_each_index(const Job& job, std::int64_t count) {
+    launch(index_kernel<Job>, blocks_for(count, 256), 256, stream_, job, count);
+  }
+  template <class Job>
+  void for_each_pixel(const Job& job, int width, int height) {
+    // Rows go on the launch's x axis, the only one that may pass 65,535 blocks.
+    launch(pixel_kernel<Job>, {blocks_for(height, 8), blocks_for(width, warp_size)}, {warp_size, 8},
+           stream_, job, width, height);
+  }
+
+  /// Runs a CUB algorithm, which is called once to size its scratch memory and once to work.
+  template <class Algorithm>
+  void run_cub(Algorithm algorithm) {
+    std::size_t bytes = 0;
+    check(algorithm(nullptr, bytes));
+    check(algorithm(allocate<char>(static_cast<std::int64_t>(bytes)).data(), bytes));
+  }
+
+  void histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters, int bins);
+  void grid(const GlintModel& glint, const LutTable& lut, const Grid& grid, const Output& out);
+
+ private:
+  void upload_bytes(void* to, const void* from, std::int64_t bytes);
+  void download_bytes(void* to, const void* from, std::int64_t bytes);
+
+  template <class T>
+  void copy_rows(T* to, std::int64_t to_pitch, const T* from, std::int64_t from_pitch, int width,
+                 int height) {
+    check(cudaMemcpy2DAsync(to, to_pitch * sizeof(T), from, from_pitch * sizeof(T),
+                            width * sizeof(T), height, cudaMemcpyDeviceToDevice, stream_));
+  }
+
+  CurrentGpu current_;
+  int gpu_;
+  cudaStream_t stream_;
+};
+
+}  // namespace glintkit::cuda

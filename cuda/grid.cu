@@ -1,0 +1,116 @@
+// Plans a grid and runs its kernels.
+#include <thrust/iterator/transform_iterator.h>
+
+#include <bit>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+
+#include "cuda/device.cuh"
+#include "cuda/grid_kernels.cuh"
+
+namespace glintkit::cuda {
+namespace {
+
+constexpr std::int64_t table_bytes = 1 << 30;
+constexpr std::int64_t least_slice = 32;
+constexpr std::int64_t most_slice = 1 << 20;
+
+struct BoundsOf {
+  GLINTKIT_INLINE UvBounds operator()(const Vec2<float>& uv) const { return UvBounds::of(uv); }
+};
+
+UvBounds find_bounds(Device& device, const Grid& grid) {
+  const auto result = device.allocate<UvBounds>(1);
+  device.run_cub([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceReduce::Reduce(
+        scratch, bytes, thrust::make_transform_iterator(grid.uv, BoundsOf{}), result.data(),
+        static_cast<int>(grid.uv_count), ::cuda::std::plus<>{}, UvBounds{}, device.stream());
+  });
+  UvBounds bounds;
+  device.download(&bounds, result.data(), 1);
+  return bounds;
+}
+
+struct WriteKeys {
+  StripOrder strips;
+  const Vec2<float>* uv;
+  std::uint32_t* keys;
+  std::uint32_t* indices;
+
+  __device__ void operator()(std::int64_t i) const {
+    keys[i] = strips.key(uv[i]);
+    indices[i] = static_cast<std::uint32_t>(i);
+  }
+};
+
+Buffer<std::uint32_t> patch_order(Device& device, const Grid& grid, const UvBounds& bounds) {
+  const StripOrder strips(bounds, grid.uv_count, patch_side, 1);
+  const auto scratch_words = device.allocate<std::uint32_t>(3 * grid.uv_count);
+  std::uint32_t* keys = scratch_words.data();
+  std::uint32_t* indices = keys + grid.uv_count;
+  std::uint32_t* sorted_keys = indices + grid.uv_count;
+  auto order = device.allocate<std::uint32_t>(grid.uv_count);
+  device.for_each_index(WriteKeys{strips, grid.uv, keys, indices}, grid.uv_count);
+  device.run_cub([&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys, indices, order.data(),
+                                           static_cast<int>(grid.uv_count), 0,
+                                           std::bit_width(strips.key_count()), device.stream());
+  });
+  return order;
+}
+
+std::int64_t pitch_for(std::int64_t directions) {
+  return round_up(directions, directions < least_slice ? 4 : least_slice);
+}
+
+void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut, const Grid& grid,
+                   const UvBounds& bounds, const GridPlan& plan, const Output& out) {
+  const std::int64_t directions = grid.direction_count();
+  const std::int64_t room = std::clamp(table_bytes / 4 / plan.pairs, least_slice, most_slice);
+  const std::int64_t slice =
+      pitch_for(directions) <= room ? directions : std::bit_floor<std::uint64_t>(room);
+  const auto pitch = static_cast<int>(pitch_for(slice));
+  const auto tables = device.copy_of(plan.tables);
+  const auto footprints = device.copy_of(plan.tabulated);
+  const auto order = patch_order(device, grid, bounds);
+  const auto pairs = device.allocate<std::uint32_t>(plan.pairs * pitch + CellValues::slack);
+  const auto scales = device.allocate<float>(pitch + CellValues::slack);
+  const float gain = largest_half / 2 / lut.largest_cell_value();
+  for (std::int64_t first = 0; first < directions; first += slice) {
+    const auto count = static_cast<int>(lesser(slice, directions - first));
+    const CellValues values{
+        pairs.data(), scales.data(), first, count, static_cast<int>(pitch_for(count)), gain};
+    launch_cell_values(glint, grid, tables.data(), static_cast<int>(plan.tables.size()), plan.pairs,
+                       values, device.stream());
+    launch_product(glint, grid, bounds, order.data(), footprints.data(),
+                   static_cast<int>(plan.tabulated.size()), values, out, device.stream());
+  }
+}
+
+}  // namespace
+
+void Device::grid(const GlintModel& glint, const LutTable& lut, const Grid& grid,
+                  const Output& out) {
+  if (!worth_planning(grid.uv_count, grid.footprint_count, grid.direction_count())) {
+    launch_direct(glint, grid, nullptr, grid.footprint_count, out, stream_);
+    return;
+  }
+  const UvBounds bounds = find_bounds(*this, grid);
+  std::vector<Footprint<float>> footprints(grid.footprint_count);
+  download(footprints.data(), grid.footprints, grid.footprint_count);
+  const GridPlan plan = plan_grid(glint, bounds, grid.uv_count, footprints, grid.direction_count());
+  if (plan.pairs * 4 * lesser(pitch_for(grid.direction_count()), least_slice) > table_bytes) {
+    const std::int64_t half = grid.uv_count / 2;
+    this->grid(glint, lut, grid.part(0, half), out);
+    this->grid(glint, lut, grid.part(half, grid.uv_count - half), out.from(grid.row(half, 0)));
+    return;
+  }
+  if (!plan.tabulated.empty()) {
+    run_tabulated(*this, glint, lut, grid, bounds, plan, out);
+  }
+  if (!plan.direct.empty()) {
+    launch_direct(glint, grid, copy_of(plan.direct).data(), std::ssize(plan.direct), out, stream_);
+  }
+}
+
+}  // namespace glintkit::cuda

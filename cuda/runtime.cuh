@@ -1,0 +1,64 @@
+// Errors, the current GPU, and stream-ordered memory.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <memory>
+
+#include "backend/array.h"
+
+namespace glintkit::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
+
+/// Throws std::runtime_error unless the status is success.
+void check(cudaError_t status);
+
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(int gpu);
+  ~CurrentGpu();
+  CurrentGpu(const CurrentGpu&) = delete;
+  CurrentGpu& operator=(const CurrentGpu&) = delete;
+
+ private:
+  int gpu_, previous_ = 0;
+};
+
+/// From the current GPU's pool, in stream order.
+void* allocate_bytes(std::int64_t bytes, cudaStream_t stream);
+
+/// It is released in stream order, so it may go out of scope while kernels still use it.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(std::int64_t count, cudaStream_t stream)
+      : memory_(static_cast<T*>(allocate_bytes(count * sizeof(T), stream)), Release{stream}) {}
+  T* data() const { return memory_.get(); }
+
+ private:
+  struct Release {
+    cudaStream_t stream;
+    void operator()(T* memory) const { cudaFreeAsync(memory, stream); }
+  };
+  std::unique_ptr<T, Release> memory_;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, cudaStream_t stream,
+            const Arguments&... arguments) {
+  kernel<<<blocks, threads, 0, stream>>>(arguments...);
+  check(cudaGetLastError());
+}
+
+inline unsigned blocks_for(std::int64_t items, std::int64_t per_block) {
+  return static_cast<unsigned>(ceil_div(items, per_block));
+}
+
+__device__ inline std::int64_t thread_index() {
+  return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+}  // namespace glintkit::cuda
