@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.25)
+project(glintkit VERSION 0.1.0 LANGUAGES CXX)
+
+set(GLINTKIT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set_property(CACHE GLINTKIT_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(GLINTKIT_PYTHON "Build the Python extension" ${SKBUILD})
+option(GLINTKIT_TESTS "Build the C++ tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno;-ffp-contract=fast>")
+
+if(GLINTKIT_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 3 REQUIRED CONFIG)
+endif()
+# The cmeel-eigen wheel, a build requirement, installs under cmeel.prefix.
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /cmeel.prefix OUTPUT_VARIABLE wheel_prefixes)
+find_package(Eigen3 REQUIRED NO_MODULE PATHS ${wheel_prefixes})
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(glintkit STATIC
+  backend/lut_table.cpp backend/sample_list.cpp backend/threads.cpp
+  cpu/cpu_backend.cpp cpu/device.cpp cpu/kernels.cpp
+  cuda/grid_plan.cpp
+  host/capture.cpp host/device.cpp host/evaluation.cpp host/glint.cpp host/lut.cpp
+  host/picture.cpp host/smooth_lobe.cpp
+  host/fit/fit.cpp host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp
+  host/fit/parameters.cpp host/fit/profile.cpp host/fit/statistics.cpp host/fit/uncertainty.cpp)
+add_library(glintkit::glintkit ALIAS glintkit)
+target_compile_features(glintkit PUBLIC cxx_std_20)
+target_include_directories(glintkit PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(glintkit PRIVATE EIGEN_DONT_PARALLELIZE)
+target_link_libraries(glintkit PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
+
+function(glintkit_instruction_set name)
+  add_library(glintkit_${name} OBJECT cpu/kernels.cpp)
+  target_include_directories(glintkit_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(glintkit_${name} PRIVATE GLINTKIT_ISA=${name})
+  # Always optimised: otherwise standard library helpers are emitted as symbols with these
+  # instructions, and the linker may give them to code that must run anywhere.
+  target_compile_options(glintkit_${name} PRIVATE -O3 ${ARGN})
+  target_sources(glintkit PRIVATE $<TARGET_OBJECTS:glintkit_${name}>)
+endfunction()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  glintkit_instruction_set(avx2 -mavx2 -mfma)
+  glintkit_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
+endif()
+
+include(cuda/cuda.cmake)
+
+if(GLINTKIT_PYTHON)
+  pybind11_add_module(_core NO_EXTRAS
+    python/bindings/arrays.cpp python/bindings/fit.cpp python/bindings/lobes.cpp
+    python/bindings/module.cpp)
+  target_link_libraries(_core PRIVATE glintkit)
+  target_compile_definitions(_core PRIVATE GLINTKIT_VERSION="${PROJECT_VERSION}")
+  # Keeps our static CUDA runtime apart from the one that PyTorch or CuPy loads.
+  target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+  install(TARGETS _core LIBRARY DESTINATION glintkit)
+endif()
+
+if(GLINTKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,326 @@
+// The stages of a fit.
+#include "host/fit.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "backend/errors.h"
+#include "host/fit/moments.h"
+#include "host/fit/uncertainty.h"
+
+namespace glintkit {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+/// How much worse the match must get without a term for that term to be believed. The statistics
+/// are correlated, so this is well above the usual chi-square thresholds.
+constexpr double coat_evidence = 16;
+constexpr double sparkle_evidence = 40;
+
+class Fitter {
+ public:
+  Fitter(Backend& backend, const Capture& capture, const FitOptions& options, double pixels)
+      : progress_(options.progress),
+        moments_(backend, capture, options.lut, [this] { report(); }),
+        parameters_(moments_.parameters()),
+        large_(pixels > 2e6),
+        x_(parameters_.start()),
+        bounds_(parameters_.bounds()),
+        weights_(rough_weights(moments_.statistics())),
+        target_(moments_.observed()) {}
+
+  FitResult run() {
+    stage("Searching density and blur", 0.1);
+    scan();
+    stage("Matching statistics", 0.2);
+    descend(5);
+    stage("Weighing statistics", 0.4);
+    for (int round = 0; round < 3; ++round) {
+      const VectorXd before = x_;
+      reweigh(large_ ? 6 : 10);
+      descend(2);
+      if (moved_little(before)) {
+        break;
+      }
+    }
+    stage("Testing the coat and the sparkle", 0.6);
+    const bool has_coat = keep_unless_needless("coat", 0, {"coat", "coat_ratio"}, coat_evidence);
+    const bool has_sparkle = keep_unless_needless("log_density", parameters_["log_density"].high,
+                                                  sparkle_parameters(), sparkle_evidence);
+    stage("Finding intervals", 0.7);
+    FitResult result = conclude(has_coat, has_sparkle);
+    stage("Done", 1);
+    return result;
+  }
+
+  const Moments& moments() const { return moments_; }
+  const VectorXd& solution() const { return x_; }
+
+ private:
+  void report() const {
+    if (progress_) {
+      progress_(stage_, done_);
+    }
+  }
+
+  void stage(std::string name, double done) {
+    stage_ = std::move(name);
+    done_ = done;
+    report();
+  }
+
+  /// One fixed pattern, so that differences between nearby points are not drowned by chance.
+  MatrixXd residuals(const MatrixXd& points) const {
+    return weights_.asDiagonal() * (moments_.simulate(points, 0).colwise() - target_);
+  }
+
+  LeastSquaresSummary minimize_from(const VectorXd& start, const Bounds& bounds, double tolerance,
+                                    int iterations) const {
+    return minimize([this](const MatrixXd& points) { return residuals(points); }, start, bounds,
+                    {.tolerance = tolerance, .max_iterations = iterations});
+  }
+
+  void descend(double tolerance) {
+    const LeastSquaresSummary summary = minimize_from(x_, bounds_, tolerance, 20);
+    x_ = summary.x;
+    cost_ = summary.cost;
+    converged_ = summary.converged;
+  }
+
+  bool moved_little(const VectorXd& before) const {
+    const auto moved = [&](const char* name) {
+      return abs(x_[parameters_.index(name)] - before[parameters_.index(name)]);
+    };
+    return moved("alpha") < 1.5 && moved("log_density") < 1.5;
+  }
+
+  VectorXd with_blur(VectorXd x, double blur) const {
+    for (std::size_t shot = 0; shot < moments_.shots().size(); ++shot) {
+      x = parameters_.with(x, Moments::own("blur_px", shot), blur);
+    }
+    return x;
+  }
+
+  /// Density and blur are the two parameters that the smooth profile says nothing about.
+  void scan() {
+    constexpr std::array levels{-2.0, 1.0, 4.0, 7.0, 10.0};
+    const std::array blurs{0.6, 1.3, 0.6 * moments_.shots().front().frame.max_blur};
+    MatrixXd points(x_.size(), levels.size() * blurs.size());
+    for (Eigen::Index column = 0; const double level : levels) {
+      for (const double blur : blurs) {
+        points.col(column++) =
+            parameters_.with(with_blur(x_, blur), "log_density", moments_.density_at_level(level));
+      }
+    }
+    Eigen::Index best = 0;
+    residuals(points).colwise().squaredNorm().minCoeff(&best);
+    x_ = points.col(best);
+  }
+
+  /// Takes weights from replicates, and moves the target by the fixed pattern's own luck.
+  Scatter reweigh(int count) {
+    const MatrixXd replicates = moments_.replicates(x_, 0, count);
+    Scatter scatter(moments_.statistics(), replicates);
+    scatter.allow_for_misfit(scatter.mean() - moments_.observed());
+    weights_ = scatter.weights();
+    target_ = moments_.observed() + replicates.col(0) - scatter.mean();
+    return scatter;
+  }
+
+  /// Without sparkle, nothing shows the blur either.
+  std::vector<std::string> sparkle_parameters() const {
+    std::vector<std::string> names{"log_density"};
+    for (std::size_t shot = 0; shot < moments_.shots().size(); ++shot) {
+      names.push_back(Moments::own("blur_px", shot));
+    }
+    return names;
+  }
+
+  /// Refits with a term switched off, and keeps that fit unless it is clearly worse.
+  bool keep_unless_needless(const char* name, double off, const std::vector<std::string>& held,
+                            double evidence) {
+    const VectorXd start = parameters_.with(x_, name, off);
+    const Bounds bounds = parameters_.holding(bounds_, start, held);
+    constexpr double beyond_repair = 100;
+    if (residuals(start).squaredNorm() > cost_ + beyond_repair * evidence) {
+      return true;
+    }
+    const LeastSquaresSummary without = minimize_from(start, bounds, evidence / 8, 4);
+    if (without.cost > cost_ + evidence) {
+      return true;
+    }
+    x_ = without.x;
+    cost_ = without.cost;
+    bounds_ = bounds;
+    return false;
+  }
+
+  /// The least density whose sparkle the photograph could have hidden under a blur of one pixel.
+  double density_lower_bound() const {
+    const VectorXd smooth = with_blur(x_, 1);
+    const double allowed = residuals(smooth).squaredNorm() + sparkle_evidence;
+    double low = parameters_["log_density"].low;
+    double high = parameters_["log_density"].high;
+    while (high - low > 0.25) {
+      const double middle = (low + high) / 2;
+      const double cost = residuals(parameters_.with(smooth, "log_density", middle)).squaredNorm();
+      (cost > allowed ? low : high) = middle;
+    }
+    return low;
+  }
+
+  /// One pattern's Jacobian is noisy, and noise in it would pass for information.
+  MatrixXd mean_jacobian() const {
+    const int patterns = large_ ? 1 : 3;
+    MatrixXd sum = MatrixXd::Zero(target_.size(), x_.size());
+    for (int pattern = 1; pattern <= patterns; ++pattern) {
+      sum += central_jacobian(
+          [&](const MatrixXd& points) { return moments_.simulate(points, -pattern); }, x_, bounds_,
+          1.5);
+    }
+    return sum / patterns;
+  }
+
+  /// A last, linear step from the mean of many replicates takes the fixed pattern out of the
+  /// answer. Returns the residuals there.
+  VectorXd polish(Scatter& scatter, const MatrixXd& jacobian) {
+    constexpr double linear_reach = 2;
+    const VectorXd anchor = x_;
+    const Bounds near{bounds_.low.cwiseMax((anchor.array() - linear_reach).matrix()),
+                      bounds_.high.cwiseMin((anchor.array() + linear_reach).matrix())};
+    const auto differences = [&](const MatrixXd& points) -> MatrixXd {
+      return (jacobian * (points.colwise() - anchor)).colwise() +
+             (scatter.mean() - moments_.observed());
+    };
+    for (int round = 0; round < 3; ++round) {
+      const VectorXd weights = scatter.weights();
+      const auto weighted = [&](const MatrixXd& points) -> MatrixXd {
+        return weights.asDiagonal() * differences(points);
+      };
+      x_ = minimize(weighted, x_, near, {.tolerance = 1e-3}).x;
+      scatter.allow_for_misfit(differences(x_));
+    }
+    return differences(x_);
+  }
+
+  FitResult conclude(bool has_coat, bool has_sparkle) {
+    Scatter scatter = reweigh(large_ ? 12 : 32);
+    const double least_density = has_sparkle ? unknown : density_lower_bound();
+    const MatrixXd jacobian = mean_jacobian();
+    FitResult result{};
+    result.misfit = scatter.misfit(polish(scatter, jacobian));
+    const MatrixXd spread =
+        scatter.covariance(jacobian, bounds_) * square(scatter.interval_reach());
+
+    auto& estimates = result.parameters;
+    for (Eigen::Index i = 0; const Parameter& parameter : parameters_.list()) {
+      const double reach = std::sqrt(spread(i, i));
+      estimates[parameter.name] = {parameter.value(x_[i]), parameter.value(x_[i] - reach),
+                                   parameter.value(x_[i] + reach)};
+      ++i;
+    }
+    const Estimate alpha = estimates["alpha"];
+    estimates["roughness"] = {sqrt(alpha.value), sqrt(alpha.low), sqrt(alpha.high)};
+
+    VectorXd log_gradient = VectorXd::Zero(x_.size());
+    for (const char* factor : {"alpha", "coat_ratio"}) {
+      log_gradient[parameters_.index(factor)] = parameters_[factor].step;
+    }
+    const double coat_alpha = alpha.value * estimates["coat_ratio"].value;
+    const double coat_reach = std::exp(std::sqrt(log_gradient.dot(spread * log_gradient)));
+    estimates["coat_alpha"] = {coat_alpha, coat_alpha / coat_reach,
+                               min(coat_alpha * coat_reach, 1.0)};
+    estimates.erase("coat_ratio");
+
+    if (!has_coat) {
+      estimates["coat"] = {0, 0, unknown};
+      estimates["coat_alpha"] = {unknown, unknown, unknown};
+    }
+    if (!has_sparkle) {
+      for (const std::string& name : sparkle_parameters()) {
+        estimates[name] = {unknown, unknown, unknown};
+      }
+      estimates["log_density"].low = least_density;
+    }
+    judge(result, has_sparkle);
+    return result;
+  }
+
+  void judge(FitResult& result, bool has_sparkle) const {
+    const Estimate alpha = result.parameters["alpha"];
+    const Estimate density = result.parameters["log_density"];
+    const auto at_bound = [&](const char* name, double value) {
+      return value <= parameters_[name].low || value >= 0.999 * parameters_[name].high;
+    };
+    const auto verdict = [&](FitStatus status, const char* message) {
+      result.status = status;
+      result.message = message;
+    };
+    if (!has_sparkle) {
+      verdict(FitStatus::no_sparkle,
+              "A smooth surface matches as well as a sparkling one, so density has only a lower "
+              "bound. Move closer, or use a smaller light.");
+    } else if (at_bound("alpha", alpha.value) || alpha.high > 2 * alpha.low) {
+      verdict(FitStatus::undetermined,
+              "The photograph does not determine roughness. It must show the flash's highlight "
+              "and its fall-off.");
+    } else if (at_bound("log_density", density.value) || density.high - density.low > 4) {
+      verdict(FitStatus::undetermined,
+              "The photograph does not determine density: its sparkle is too faint, or sparser "
+              "than the model can draw at this pixel size.");
+    } else if (!converged_) {
+      verdict(FitStatus::not_converged, "The match was still improving when the fit stopped.");
+    } else if (result.misfit > 4) {
+      verdict(FitStatus::ok,
+              "Renders differ from the photograph by more than chance, and the intervals are "
+              "widened for it. Check the picture.");
+    } else {
+      verdict(FitStatus::ok, "Renders match the photograph to within chance.");
+    }
+  }
+
+  std::function<void(const std::string&, double)> progress_;
+  std::string stage_ = "Finding the highlight";
+  double done_ = 0;
+  Moments moments_;
+  const Parameters& parameters_;
+  bool large_;  // chance matters less with many pixels, and renders cost more
+  VectorXd x_;
+  Bounds bounds_;
+  VectorXd weights_, target_;
+  double cost_ = 0;
+  bool converged_ = false;
+};
+
+}  // namespace
+
+FitResult fit(const Capture& capture, const FitOptions& options) {
+  require(!capture.empty(), "the capture has no photograph");
+  double pixels = 0;
+  for (const Photograph& photograph : capture) {
+    pixels += static_cast<double>(photograph.width) * photograph.height;
+  }
+  const int chosen = options.device.choose(pixels * 1e-5);
+  const auto backend = options.device.backend(chosen);
+  Fitter fitter(*backend, capture, options, pixels);
+  FitResult result = fitter.run();
+  result.device = device_name(chosen);
+  for (std::size_t i = 0; const Shot& shot : fitter.moments().shots()) {
+    result.parameters[Moments::own("highlight_x_px", i)] = shot.profile.highlight_x;
+    result.parameters[Moments::own("highlight_y_px", i)] = shot.profile.highlight_y;
+    Appearance appearance = fitter.moments().appearance(fitter.solution(), i, 0);
+    const Colors colors = fit_colors(shot.profile, appearance);
+    appearance.sensor.white = shot.luminance.ceiling;
+    result.photographs.push_back({{shot.frame, appearance, colors},
+                                  pixel_size(capture[i]),
+                                  shot.luminance.clipped_fraction,
+                                  shot.luminance.non_finite_pixels});
+    ++i;
+  }
+  return result;
+}
+
+}  // namespace glintkit

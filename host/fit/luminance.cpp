@@ -1,0 +1,123 @@
+#include "host/fit/luminance.h"
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+
+#include "backend/errors.h"
+#include "backend/threads.h"
+
+namespace glintkit {
+namespace {
+
+constexpr std::int64_t grain = 1 << 17;
+/// JPEG rings around clipped areas, so the last two 8-bit codes count as clipped too.
+constexpr float clip_margin = 0.98F;
+
+/// Pixel counts by luminance, in steps of about 1%: the bin is the float's top bits.
+struct LevelCounts {
+  static constexpr int shift = 17;
+  static constexpr int bins = 1 << (31 - shift);
+  std::vector<std::int64_t> clipped = std::vector<std::int64_t>(bins);
+  std::vector<std::int64_t> unclipped = std::vector<std::int64_t>(bins);
+
+  static std::uint32_t bin_of(float value) { return same_bits<std::uint32_t>(abs(value)) >> shift; }
+  static float level_of(std::uint32_t bin) { return as_float(bin << shift); }
+};
+
+/// Calls visit(luminance, brightest channel, index) for a range of pixels. Negative values are
+/// black, and both numbers are NaN for a pixel that is not finite.
+template <class Visit>
+void each_pixel(const Photograph& photograph, std::int64_t first, std::int64_t count, Visit visit) {
+  const int step = photograph.channels == 3 ? 1 : 0;
+  for (std::int64_t i = first; i < first + count; ++i) {
+    const float* red = &photograph.pixels[i * photograph.channels];
+    const Vec3<float> rgb{red[0], red[step], red[step + step]};
+    const float luminance =
+        luminance_weights[0] * rgb.x + luminance_weights[1] * rgb.y + luminance_weights[2] * rgb.z;
+    visit(std::max(luminance, 0.0F) + taint(rgb), std::max({rgb.x, rgb.y, rgb.z}) + taint(rgb), i);
+  }
+}
+
+/// A coloured pixel loses a channel before its luminance reaches the ceiling. White is the level
+/// that best divides pixels with a clipped channel from those without.
+float find_white(const LevelCounts& counts, float ceiling, std::int64_t pixels) {
+  std::uint32_t white = LevelCounts::bin_of(ceiling * clip_margin);
+  std::uint32_t brightest_bulk = 0;
+  std::int64_t advantage = 0;
+  std::int64_t best = 0;
+  std::int64_t above = 0;
+  for (std::uint32_t bin = LevelCounts::bin_of(ceiling); bin > 0; --bin) {
+    advantage += counts.clipped[bin] - counts.unclipped[bin];
+    if (advantage > best) {
+      best = advantage;
+      white = std::min(white, bin);
+    }
+    above += counts.clipped[bin] + counts.unclipped[bin];
+    brightest_bulk = above > pixels / 1000 ? std::max(brightest_bulk, bin) : brightest_bulk;
+  }
+  // A few hot pixels in a float image must not set the scale.
+  return std::min(LevelCounts::level_of(white), 16 * LevelCounts::level_of(brightest_bulk));
+}
+
+}  // namespace
+
+Luminance luminance_of(const Photograph& photograph) {
+  check_photograph_size(photograph.width, photograph.height);
+  const std::int64_t size = std::int64_t{photograph.width} * photograph.height;
+  require((photograph.channels == 1 || photograph.channels == 3) &&
+              std::ssize(photograph.pixels) == size * photograph.channels,
+          "a photograph has one or three values for each pixel");
+  Luminance result{std::vector<float>(size), 0, 0, 0, 0};
+  std::mutex mutex;
+  parallel_for(size, grain, [&](std::int64_t first, std::int64_t count) {
+    float ceiling = 0;
+    std::int64_t non_finite = 0;
+    each_pixel(photograph, first, count, [&](float, float brightest, std::int64_t) {
+      ceiling = std::max(ceiling, brightest);
+      non_finite += std::isnan(brightest) ? 1 : 0;
+    });
+    const std::scoped_lock lock(mutex);
+    result.ceiling = std::max(result.ceiling, ceiling);
+    result.non_finite_pixels += non_finite;
+  });
+  require(result.non_finite_pixels < size / 2, "most of the photograph is NaN or infinite");
+
+  const float clipped_from = result.ceiling * clip_margin;
+  LevelCounts counts;
+  parallel_for(
+      size, std::max(grain, size / thread_count() + 1),
+      [&](std::int64_t first, std::int64_t count) {
+        LevelCounts own;
+        each_pixel(photograph, first, count, [&](float luminance, float brightest, std::int64_t) {
+          if (!std::isnan(luminance)) {
+            ++(brightest >= clipped_from ? own.clipped
+                                         : own.unclipped)[LevelCounts::bin_of(luminance)];
+          }
+        });
+        const std::scoped_lock lock(mutex);
+        std::ranges::transform(counts.clipped, own.clipped, counts.clipped.begin(), std::plus<>());
+        std::ranges::transform(counts.unclipped, own.unclipped, counts.unclipped.begin(),
+                               std::plus<>());
+      });
+  result.white = find_white(counts, result.ceiling, size);
+  require(result.white > 0, "the photograph is black");
+
+  parallel_for(size, grain, [&](std::int64_t first, std::int64_t count) {
+    std::int64_t clipped = 0;
+    each_pixel(photograph, first, count, [&](float luminance, float brightest, std::int64_t i) {
+      const bool at_white = brightest >= clipped_from || luminance >= result.white;
+      result.pixels[i] = at_white ? result.white : luminance;
+      clipped += at_white ? 1 : 0;
+    });
+    const std::scoped_lock lock(mutex);
+    result.clipped_fraction += static_cast<double>(clipped);
+  });
+  result.clipped_fraction /= static_cast<double>(size);
+  require(result.clipped_fraction < 0.5, std::lround(100 * result.clipped_fraction),
+          "% of the photograph is at its brightest level: it is uniform or mostly clipped. "
+          "Photograph the flash's highlight with a shorter exposure");
+  return result;
+}
+
+}  // namespace glintkit

@@ -1,0 +1,33 @@
+// The numbers that the fit matches, taken from histograms.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "backend/simulator.h"
+
+namespace glintkit {
+
+struct Statistic {
+  enum class Kind : std::uint8_t {
+    median,   // of log brightness: across rings, the shape of the lobes
+    mean,     // the same
+    spacing,  // log of the gap between two quantiles of log brightness: spread and tails
+    energy,   // log of the mean absolute contrast: across scales, blur and noise
+  };
+
+  Kind kind;
+  int scale, ring;
+  double lower, upper;  // the quantiles of a spacing
+  double pixels;
+
+  /// Statistics of one family are taken to share a model error.
+  int family() const;
+  static constexpr int families = 2 + SparkleBins::max_scales;
+};
+
+/// Those for which the photograph has enough pixels.
+std::vector<Statistic> choose_statistics(const SparkleBins& bins, const Histograms& photograph);
+
+Eigen::VectorXd measure(const std::vector<Statistic>& statistics, const Histograms& histograms);
+
+}  // namespace glintkit

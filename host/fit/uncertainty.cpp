@@ -1,0 +1,122 @@
+#include "host/fit/uncertainty.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+
+namespace glintkit {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+VectorXd pixel_counts(const std::vector<Statistic>& statistics) {
+  VectorXd pixels(std::ssize(statistics));
+  std::ranges::transform(statistics, pixels.begin(), &Statistic::pixels);
+  return pixels;
+}
+
+/// The variance to add so that the mean squared standardised residual comes down to `allowed`.
+double excess_variance(const VectorXd& squares, const VectorXd& variances, double allowed) {
+  const auto too_large = [&](double extra) {
+    return (squares.array() / (variances.array() + extra)).mean() > allowed;
+  };
+  double low = 0;
+  double high = too_large(0) ? squares.maxCoeff() : 0;
+  for (int halving = 0; halving < 40; ++halving) {
+    (too_large((low + high) / 2) ? low : high) = (low + high) / 2;
+  }
+  return high;
+}
+
+}  // namespace
+
+Scatter::Scatter(const std::vector<Statistic>& statistics, const MatrixXd& replicates)
+    : statistics_(statistics),
+      mean_(replicates.rowwise().mean()),
+      deviations_(replicates.colwise() - mean_),
+      // A clipped ring does not scatter at all, and must not get an infinite weight.
+      floor_(pixel_counts(statistics).cwiseInverse()),
+      model_error_(VectorXd::Zero(mean_.size())) {
+  for (Index i = 0; const Statistic& statistic : statistics) {
+    floor_[i++] *= statistic.family() == 0 ? 1e-4 : 0.2;
+  }
+  chance_ =
+      deviations_.rowwise().squaredNorm() / static_cast<double>(replicates.cols() - 1) + floor_;
+}
+
+void Scatter::allow_for_misfit(const VectorXd& residuals) {
+  // Residuals carry the mean's own error, and are divided by estimated variances.
+  const auto count = static_cast<double>(deviations_.cols());
+  const double expected = (1 + 1 / count) * (count - 1) / (count - 3);
+  for (int family = 0; family < Statistic::families; ++family) {
+    std::vector<Index> members;
+    for (Index i = 0; i < residuals.size(); ++i) {
+      if (statistics_[i].family() == family) {
+        members.push_back(i);
+      }
+    }
+    if (!members.empty()) {
+      const double luck = 1 + 2 * std::sqrt(2 / static_cast<double>(members.size()));
+      model_error_(members).setConstant(
+          excess_variance(residuals(members).cwiseAbs2(), chance_(members), expected * luck));
+    }
+  }
+}
+
+VectorXd Scatter::weights() const { return (chance_ + model_error_).cwiseSqrt().cwiseInverse(); }
+
+double Scatter::misfit(const VectorXd& residuals) const {
+  constexpr double median_of_chi_square = 0.455;
+  VectorXd squares = residuals.cwiseAbs2().cwiseQuotient(chance_);
+  std::sort(squares.begin(), squares.end());
+  return squares[squares.size() / 2] / median_of_chi_square;
+}
+
+MatrixXd Scatter::covariance(const MatrixXd& jacobian, const Bounds& bounds) const {
+  // The bounds act as a wide prior, which is all that limits a parameter that changes nothing.
+  const VectorXd prior =
+      ((bounds.high - bounds.low) / 2).cwiseAbs2().cwiseMax(1e-12).cwiseInverse();
+  const auto inverse_information = [&](const VectorXd& variances) -> MatrixXd {
+    MatrixXd information = jacobian.transpose() * variances.cwiseInverse().asDiagonal() * jacobian;
+    information.diagonal() += prior;
+    return information.ldlt().solve(MatrixXd::Identity(prior.size(), prior.size()));
+  };
+
+  const VectorXd variances = chance_ + model_error_;
+  const MatrixXd bread = inverse_information(variances);
+  const MatrixXd gain = bread * jacobian.transpose() * variances.cwiseInverse().asDiagonal();
+  MatrixXd covariance =
+      gain * model_error_.asDiagonal() * gain.transpose() + bread * prior.asDiagonal() * bread;
+
+  // Each replicate is fitted as the photograph is: with a mean and weights that it had no part in.
+  const auto count = static_cast<double>(deviations_.cols());
+  const VectorXd squares = deviations_.rowwise().squaredNorm();
+  for (const auto& deviation : deviations_.colwise()) {
+    const VectorXd from_others = deviation * count / (count - 1);
+    const VectorXd others =
+        (squares - deviation.cwiseProduct(from_others)) / (count - 2) + floor_ + model_error_;
+    const VectorXd error =
+        inverse_information(others) * jacobian.transpose() * from_others.cwiseQuotient(others);
+    covariance += error * error.transpose() / count;
+  }
+  return covariance;
+}
+
+double Scatter::interval_reach() const {
+  // Fisher's expansion, within 0.3% from 7 degrees of freedom on.
+  const auto freedom = static_cast<double>(deviations_.cols() - 1);
+  return 1.96 + 2.372 / freedom + 2.823 / square(freedom);
+}
+
+VectorXd rough_weights(const std::vector<Statistic>& statistics) {
+  VectorXd variances = 20 * pixel_counts(statistics).cwiseInverse();
+  for (Index i = 0; const Statistic& statistic : statistics) {
+    variances[i] =
+        statistic.family() == 0 ? variances[i] / 4 + square(0.02) : variances[i] + square(0.08);
+    ++i;
+  }
+  return variances.cwiseSqrt().cwiseInverse();
+}
+
+}  // namespace glintkit

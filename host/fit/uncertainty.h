@@ -1,0 +1,44 @@
+// How far statistics scatter, and what that leaves unknown about the parameters.
+#pragma once
+
+#include "host/fit/least_squares.h"
+#include "host/fit/statistics.h"
+
+namespace glintkit {
+
+/// The statistics of several renders with the same parameters.
+class Scatter {
+ public:
+  Scatter(const std::vector<Statistic>& statistics, const Eigen::MatrixXd& replicates);
+
+  const Eigen::VectorXd& mean() const { return mean_; }
+
+  /// Gives each family of statistics the extra variance that these residuals call for. Without it,
+  /// a real photograph's fit would be ruled by whatever the model lacks and measures most
+  /// precisely.
+  void allow_for_misfit(const Eigen::VectorXd& residuals);
+
+  /// One over each statistic's standard deviation, with that allowance.
+  Eigen::VectorXd weights() const;
+
+  /// The median squared residual over what chance alone would give: about 1 if the model is right.
+  double misfit(const Eigen::VectorXd& residuals) const;
+
+  /// The sandwich covariance of the weighted least-squares solution. It holds although the
+  /// statistics are correlated and the weights are diagonal.
+  Eigen::MatrixXd covariance(const Eigen::MatrixXd& jacobian, const Bounds& bounds) const;
+
+  /// Standard deviations to each end of a 95% interval: Student's t for this many replicates.
+  double interval_reach() const;
+
+ private:
+  const std::vector<Statistic>& statistics_;
+  Eigen::VectorXd mean_;
+  Eigen::MatrixXd deviations_;
+  Eigen::VectorXd floor_, chance_, model_error_;  // variances
+};
+
+/// Weights for a start far from the answer, from pixel counts alone.
+Eigen::VectorXd rough_weights(const std::vector<Statistic>& statistics);
+
+}  // namespace glintkit

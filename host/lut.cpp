@@ -1,0 +1,73 @@
+#include "host/lut.h"
+
+#include <random>
+
+#include "backend/errors.h"
+
+namespace glintkit {
+namespace {
+
+/// The Gaussians' centres of the published table, as (gaussians, rows): Marsaglia's polar method on
+/// MT19937 with its default seed, dealt to three rows at a time.
+std::vector<float> published_centres(const LutRecipe& recipe) {
+  const std::int64_t rows = recipe.shape.rows;
+  const std::int64_t gaussians = recipe.gaussians();
+  std::vector<float> centres(gaussians * rows);
+  std::mt19937 words;  // NOLINT(bugprone-random-generator-seed): the table is this seed's
+  const auto uniform = [&] { return static_cast<double>(words()) * 0x1p-31 - 1; };
+  for (std::int64_t dealt = 0; dealt < std::ssize(centres);) {
+    const double pair[] = {uniform(), uniform()};
+    if (const double e = square(pair[0]) + square(pair[1]); e < 1) {
+      const double scale = std::sqrt(-2 * std::log(e) / e) * recipe.alpha * 0.707106;
+      for (const double value : pair) {
+        const std::int64_t triple = dealt / 3 / gaussians;
+        centres[dealt / 3 % gaussians * rows + triple * 3 + dealt % 3] =
+            static_cast<float>(value * scale);
+        ++dealt;
+      }
+    }
+  }
+  return centres;
+}
+
+}  // namespace
+
+Lut bake_lut(const std::string& preset, const Device& device) {
+  const bool published = preset == "chermain2020";
+  require(published || preset == "balanced", "preset is '", preset,
+          "', but must be balanced or chermain2020");
+  LutRecipe recipe;
+  recipe.at_texel_edges = published;
+  const auto backend = device.backend(device.choose(0.1));
+  const std::vector<float> centres = published ? published_centres(recipe) : std::vector<float>();
+  return std::make_shared<LutTable>(recipe.shape, recipe.alpha, backend->bake(recipe, centres));
+}
+
+const Lut& default_lut() {
+  static const Lut lut = bake_lut("balanced", {Device::Kind::cpu});
+  return lut;
+}
+
+void check_lut_shape(const Shape& shape) {
+  require(shape.size() == 3, "a LUT has shape (levels, rows, resolution), but this one has ",
+          shape);
+  in_range("the LUT's number of levels", static_cast<double>(shape[0]), 1, 20);
+  in_range("the LUT's number of rows", static_cast<double>(shape[1]), 1, 4096);
+  in_range("the LUT's resolution", static_cast<double>(shape[2]), 2, 1024);
+}
+
+Lut make_lut(const Shape& shape, std::span<const float> values, float alpha) {
+  check_lut_shape(shape);
+  require(std::ssize(values) == element_count(shape), values.size(), " values do not fill ", shape);
+  in_range("the LUT's alpha", alpha, 0.01, 1);
+  std::vector<std::uint16_t> halves;
+  halves.reserve(values.size());
+  for (const float value : values) {
+    halves.push_back(to_half(static_cast<float>(in_range("a LUT value", value, 0, largest_half))));
+  }
+  const auto extent = [&](int axis) { return static_cast<int>(shape[axis]); };
+  return std::make_shared<LutTable>(LutShape{extent(0), extent(1), extent(2)}, alpha,
+                                    std::move(halves));
+}
+
+}  // namespace glintkit

@@ -1,0 +1,46 @@
+#include "host/picture.h"
+
+#include "backend/errors.h"
+#include "host/capture.h"
+#include "host/glint.h"
+
+namespace glintkit {
+
+Picture flash_picture(const FlashScene& scene) {
+  check_photograph_size(scene.width, scene.height);
+  const GlintModel glint =
+      Glint({.alpha_x = scene.alpha, .log_density = scene.log_density}).model();
+  const auto blur =
+      static_cast<float>(in_range("blur_px", scene.blur_px, 0.1, BlurKernel::largest_sigma));
+  const float alpha = glint.alpha.x;
+  const float coat_alpha = alpha / 10;
+  const Paint paint{.flake_brightness = 0.2F * 4 * pi * square(alpha),
+                    .diffuse = 0.02F * pi,
+                    .coat = 3 * 4 * pi * square(coat_alpha),
+                    .coat_alpha = {coat_alpha, coat_alpha}};
+  const Sensor sensor{.shot_noise = 5e-5F, .read_noise = 2e-4F, .white = 1};
+  return {
+      {flash_geometry(scene.width, scene.height, scene.fov_deg), scene.width, scene.height, blur},
+      {alpha, glint.log_density, paint, blur, sensor, scene.seed},
+      {.flakes = {0.7, 1.03, 1.58}, .base = {0.45, 0.95, 3.1}}};
+}
+
+std::vector<float> render(const Picture& picture, const Lut& lut, const Device& device) {
+  const std::int64_t pixels = std::int64_t{picture.frame.width} * picture.frame.height;
+  const auto backend = device.backend(device.choose(static_cast<double>(pixels) * 5e-8));
+  const auto simulator = backend->simulator(Glint({}, lut).model(), *lut, picture.frame);
+  std::vector<float> rgb(pixels * 3);
+  for (int c = 0; c < 3; ++c) {
+    Appearance tinted = picture.appearance;
+    tinted.paint.flake_brightness *= static_cast<float>(picture.colors.flakes[c]);
+    tinted.paint.diffuse *= static_cast<float>(picture.colors.base[c]);
+    tinted.paint.coat *= static_cast<float>(picture.colors.coat[c]);
+    const std::vector<float> channel = simulator->render(tinted);
+    for (std::int64_t i = 0; i < pixels; ++i) {
+      rgb[i * 3 + c] = channel[i];
+    }
+  }
+  return rgb;
+}
+
+}  // namespace glintkit

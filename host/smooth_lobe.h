@@ -1,0 +1,31 @@
+// The GGX and Beckmann lobes.
+#pragma once
+
+#include "host/evaluation.h"
+
+namespace glintkit {
+
+enum class Distribution : std::uint8_t { ggx, beckmann };
+
+class SmoothLobe {
+ public:
+  /// `f0` is Schlick's reflectance at normal incidence: one value, or three for an RGB BRDF.
+  SmoothLobe(Distribution distribution, double alpha_x, double alpha_y,
+             std::vector<double> f0 = {1});
+
+  /// light and view are (..., 3), and broadcast. An RGB BRDF adds a last axis of 3.
+  Evaluation list(Quantity quantity, const ArrayView& light, const ArrayView& view) const;
+
+  /// Every combination, as (lights, views).
+  Evaluation grid(Quantity quantity, ArrayView lights, const ArrayView& views) const;
+
+ private:
+  AnySmoothModel model(Quantity quantity) const;
+  Evaluation evaluation(Quantity quantity, const SampleList& list, Shape shape) const;
+
+  Distribution distribution_;
+  Alpha alpha_;
+  std::vector<double> f0_;
+};
+
+}  // namespace glintkit

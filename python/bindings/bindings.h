@@ -1,0 +1,53 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "host/lut.h"
+
+namespace glintkit::bindings {
+
+namespace py = pybind11;
+
+using PackedFloats = py::array_t<float, py::array::c_style | py::array::forcecast>;
+
+/// pybind11 cannot hold a pointer to const.
+struct LutHandle {
+  Lut lut;
+};
+
+// Each takes a NumPy array, a DLPack capsule or a DeviceArray, which the caller keeps alive.
+ArrayView view_of(py::handle array);
+Output output_of(py::handle array, const Shape& shape);
+
+template <class T>
+py::array_t<T> to_numpy(std::vector<T>&& values, const Shape& shape) {
+  auto* owned = new std::vector<T>(std::move(values));
+  const py::capsule owner(owned, [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  return py::array_t<T>(shape, owned->data(), owner);
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
+/// Reports progress to Python from a call that has released the GIL, and lets Ctrl-C cancel it.
+template <class... Arguments>
+std::function<void(Arguments...)> interruptible(py::handle callback) {
+  return [callback](Arguments... arguments) {
+    const py::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) {
+      throw py::error_already_set();
+    }
+    callback(arguments...);
+  };
+}
+
+void bind_arrays(py::module_& module);
+void bind_lobes(py::module_& module);
+void bind_fit(py::module_& module);
+
+}  // namespace glintkit::bindings

@@ -1,0 +1,112 @@
+#include "backend/errors.h"
+#include "host/glint.h"
+#include "host/smooth_lobe.h"
+#include "python/bindings/bindings.h"
+
+namespace glintkit::bindings {
+namespace {
+
+using FourArrays = std::array<py::handle, 4>;
+using TwoArrays = std::array<py::handle, 2>;
+
+Quantity quantity_named(const std::string& name) {
+  require(name == "ndf" || name == "brdf", "quantity is '", name, "', but must be ndf or brdf");
+  return name == "ndf" ? Quantity::ndf : Quantity::brdf;
+}
+
+Device device_on(const std::string& name, std::uintptr_t stream) {
+  Device device = Device::named(name);
+  device.stream = stream;
+  return device;
+}
+
+GlintArrays glint_arrays(const FourArrays& arrays) {
+  return {view_of(arrays[0]), view_of(arrays[1]), view_of(arrays[2]), view_of(arrays[3])};
+}
+
+py::tuple summarize(const Glint& glint, const std::string& quantity, const FourArrays& given,
+                    const std::vector<float>& edges, const std::string& device,
+                    std::uintptr_t stream, py::handle progress) {
+  const GlintArrays arrays = glint_arrays(given);
+  const Shape grid = glint.grid(quantity_named(quantity), arrays).shape();
+  GridSummary summary = without_gil([&] {
+    return glint.summarize(quantity_named(quantity), arrays, edges, device_on(device, stream),
+                           interruptible<double>(progress));
+  });
+  const Shape shape(grid.end() - 3, grid.end());
+  Shape histogram_shape = shape;
+  histogram_shape.push_back(std::ssize(summary.histogram) / std::ssize(summary.mean));
+  return py::make_tuple(to_numpy(std::move(summary.mean), shape),
+                        to_numpy(std::move(summary.variance), shape),
+                        to_numpy(std::move(summary.histogram), histogram_shape));
+}
+
+void bind_lut(py::module_& module) {
+  py::class_<LutHandle>(module, "Lut")
+      .def(py::init([](const PackedFloats& values, float alpha) {
+        return LutHandle{make_lut({values.shape(), values.shape() + values.ndim()},
+                                  {values.data(), static_cast<std::size_t>(values.size())}, alpha)};
+      }))
+      .def_property_readonly("alpha", [](const LutHandle& self) { return self.lut->alpha(); })
+      .def_property_readonly("values", [](const py::object& self) {
+        const LutTable& table = *self.cast<const LutHandle&>().lut;
+        const auto [levels, rows, resolution] = table.shape();
+        const py::array values(py::dtype("float16"), {levels, rows, resolution},
+                               table.halves().data(), self);
+        values.attr("setflags")(py::arg("write") = false);
+        return values;
+      });
+  module.def("check_lut_shape", check_lut_shape);
+  module.def(
+      "bake_lut",
+      [](const std::string& preset, const std::string& device) {
+        return LutHandle{bake_lut(preset, Device::named(device))};
+      },
+      py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace
+
+void bind_lobes(py::module_& module) {
+  bind_lut(module);
+
+  py::class_<Evaluation>(module, "Evaluation")
+      .def_property_readonly("shape", &Evaluation::shape)
+      .def("write", [](const Evaluation& self, py::handle out, const std::string& device,
+                       std::uintptr_t stream) {
+        const Output output = output_of(out, self.shape());
+        without_gil([&] { self.write(output, device_on(device, stream)); });
+      });
+
+  py::class_<Glint>(module, "Glint")
+      .def(py::init([](double alpha_x, double alpha_y, double log_density, double relative_area,
+                       double max_anisotropy, double density_spread, const LutHandle& lut) {
+        return Glint({alpha_x, alpha_y, log_density, relative_area, max_anisotropy, density_spread},
+                     lut.lut);
+      }))
+      .def("samples",
+           [](const Glint& self, const std::string& quantity, const FourArrays& arrays) {
+             return self.list(quantity_named(quantity), glint_arrays(arrays));
+           })
+      .def("grid",
+           [](const Glint& self, const std::string& quantity, const FourArrays& arrays) {
+             return self.grid(quantity_named(quantity), glint_arrays(arrays));
+           })
+      .def("summarize", summarize);
+
+  py::class_<SmoothLobe>(module, "SmoothLobe")
+      .def(py::init([](bool is_ggx, double alpha_x, double alpha_y, std::vector<double> f0) {
+        return SmoothLobe(is_ggx ? Distribution::ggx : Distribution::beckmann, alpha_x, alpha_y,
+                          std::move(f0));
+      }))
+      .def("samples",
+           [](const SmoothLobe& self, const std::string& quantity, const TwoArrays& arrays) {
+             return self.list(quantity_named(quantity), view_of(arrays[0]), view_of(arrays[1]));
+           })
+      .def("grid",
+           [](const SmoothLobe& self, const std::string& quantity, const TwoArrays& arrays) {
+             return self.grid(quantity_named(quantity), view_of(arrays[0]), view_of(arrays[1]));
+           });
+}
+
+}  // namespace glintkit::bindings

@@ -1,0 +1,48 @@
+#include "backend/errors.h"
+#include "backend/threads.h"
+#include "cpu/cpu_backend.h"
+#include "cuda/cuda_backend.h"
+#include "python/bindings/bindings.h"
+
+namespace glintkit::bindings {
+namespace {
+
+using py::arg;
+
+py::dict describe_machine() {
+  py::list gpus;
+  for (const cuda::Gpu& gpu : cuda::availability().gpus) {
+    gpus.append(py::dict(arg("name") = gpu.name, arg("memory_bytes") = gpu.memory_bytes,
+                         arg("problem") = gpu.problem));
+  }
+  return py::dict(arg("threads") = thread_count(), arg("simd") = cpu::instruction_set(),
+                  arg("simd_supported") = cpu::instruction_sets(),
+                  arg("built_with_cuda") = cuda::is_built(), arg("gpus") = gpus,
+                  arg("cuda_problem") = cuda::availability().problem);
+}
+
+/// The GPU that a long job would run on, or -1 for the CPU.
+int choose_gpu(const std::string& device) { return Device::named(device).choose(1e9); }
+
+py::dict time_memory(const std::string& device, std::int64_t bytes) {
+  const Backend::MemoryTimes times = without_gil(
+      [&] { return Device::named(device).backend(choose_gpu(device))->time_memory(bytes); });
+  return py::dict(arg("fill") = times.fill, arg("copy") = times.copy,
+                  arg("to_host") = times.to_host, arg("from_host") = times.from_host);
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  module.attr("version") = GLINTKIT_VERSION;
+  py::register_exception<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
+  bind_arrays(module);
+  bind_lobes(module);
+  bind_fit(module);
+  module.def("describe_machine", describe_machine);
+  module.def("choose_gpu", choose_gpu);
+  module.def("time_memory", time_memory);
+  module.def("synchronize", cuda::synchronize, py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace glintkit::bindings

@@ -1,0 +1,49 @@
+"""Evaluate, bake and fit glints: the sparkle of metallic paint, glitter and snow."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from glintkit._core import version as __version__
+    from glintkit.capture import Capture, simulate_flash
+    from glintkit.fitting import Estimate, FitResult, fit
+    from glintkit.lobes import GGX, Beckmann, Glint, GridStatistics
+    from glintkit.lut import Lut, bake_lut, load_lut
+    from glintkit.machine import info
+
+__all__ = [
+    "GGX",
+    "Beckmann",
+    "Capture",
+    "Estimate",
+    "FitResult",
+    "Glint",
+    "GridStatistics",
+    "Lut",
+    "__version__",
+    "bake_lut",
+    "fit",
+    "info",
+    "load_lut",
+    "simulate_flash",
+]
+
+
+def _load(name: str) -> object:
+    """Imports on first use, so that `glintkit --help` does not wait for NumPy."""
+    if name == "__version__":
+        return import_module("glintkit._core").version
+    if name in __all__:
+        for module in ("lobes", "lut", "machine", "capture", "fitting"):
+            if found := getattr(import_module(f"glintkit.{module}"), name, None):
+                globals()[name] = found
+                return found
+    raise AttributeError(f"module 'glintkit' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+    __getattr__ = _load
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from glintkit.cli import main
+
+main()

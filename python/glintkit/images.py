@@ -1,0 +1,71 @@
+"""Image files, through OpenImageIO, which is imported only when one is touched."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glintkit import _core
+from glintkit.files import PathLike, replacing
+
+# For each EXIF orientation: whether to transpose, and then the steps along rows and columns.
+_ORIENTATIONS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[Any]:
+    import OpenImageIO as oiio
+
+    Path(path).open("rb").close()  # names a missing or unreadable file as Python does
+    options = oiio.ImageSpec()
+    options.attribute("oiio:UnassociatedAlpha", 1)
+    image = oiio.ImageInput.open(str(path), options)
+    if image is None:
+        raise ValueError(f"{path} cannot be read as an image: {oiio.geterror()}")
+    try:
+        yield image
+    finally:
+        image.close()
+
+
+def pixels_of(image: Any) -> NDArray[Any]:
+    """As (height, width, channels), in the file's own number type."""
+    pixels: NDArray[Any] | None = image.read_image(image.spec().format)
+    if pixels is None or image.has_error:
+        raise ValueError(f"the image is damaged: {image.geterror()}")
+    return pixels
+
+
+def read_photograph(path: PathLike) -> NDArray[Any]:
+    """Upright, and still in the file's encoding."""
+    with opened(path) as image:
+        spec = image.spec()
+        _core.check_photograph_size(spec.width, spec.height)
+        pixels = pixels_of(image)
+        orientation = spec.get_int_attribute("Orientation", 1)
+    transposed, down, across = _ORIENTATIONS.get(orientation, (False, 1, 1))
+    return (pixels.transpose(1, 0, 2) if transposed else pixels)[::down, ::across]
+
+
+def write(
+    path: PathLike, pixels: NDArray[Any], attributes: Mapping[str, float | str] | None = None
+) -> None:
+    import OpenImageIO as oiio
+
+    image = oiio.ImageBuf(np.ascontiguousarray(pixels))
+    for name, value in (attributes or {}).items():
+        image.specmod().attribute(name, value)
+    with replacing(path) as partial:
+        if not image.write(str(partial)):
+            raise OSError(f"{path} could not be written: {image.geterror()}")

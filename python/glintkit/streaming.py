@@ -1,0 +1,85 @@
+"""Grids that are larger than memory, a block of their first axis at a time."""
+
+import math
+import shutil
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from glintkit import _core
+from glintkit.arrays import borrow, evaluate, host_floats, result_dtype
+from glintkit.files import PathLike, replacing
+from glintkit.progress import Report, reporter
+from glintkit.spaces import Array, gpu_of, space_of
+
+Quantity = Literal["ndf", "brdf"]
+
+CHUNK_BYTES = 1 << 28
+
+
+class StreamedGrids:
+    """For a lobe whose `grid` takes these axes. The first is UVs for glints, and else lights."""
+
+    _core: _core.Glint | _core.SmoothLobe
+
+    def _shape(self, quantity: str, axes: tuple[Array, ...]) -> tuple[int, ...]:
+        borrowed = borrow(axes, space_of(axes))
+        return tuple(self._core.grid(quantity, borrowed).shape)
+
+    def grid_chunks(
+        self,
+        *axes: Array,
+        quantity: Quantity = "ndf",
+        device: str = "auto",
+        dtype: DTypeLike | None = None,
+        chunk_bytes: int = CHUNK_BYTES,
+    ) -> Iterator[tuple[slice, Array]]:
+        """Yields (rows, block) in order. Rows count the first argument's vectors, flattened.
+
+        A block holds at most `chunk_bytes`, or one row if that is more.
+        """
+        samples = math.prod(self._shape(quantity, axes))
+        first = host_floats(axes[0]) if gpu_of(axes[0]) is None else axes[0]
+        first = first.reshape(-1, first.shape[-1])
+        count = len(first)
+        step = max(chunk_bytes * count // max(samples * result_dtype(dtype).itemsize, 1), 1)
+        for start in range(0, count, step):
+            rows = slice(start, min(start + step, count))
+            part = (first[rows], *axes[1:])
+            yield rows, evaluate(self._core.grid, quantity, part, device, None, dtype)
+
+    def save_grid(
+        self,
+        path: PathLike,
+        *axes: Array,
+        quantity: Quantity = "ndf",
+        device: str = "auto",
+        dtype: DTypeLike | None = None,
+        progress: bool | Report = True,
+    ) -> None:
+        """Streams the grid to a .npy file, which `numpy.load(path, mmap_mode="r")` reads."""
+        shape, item = self._shape(quantity, axes), result_dtype(dtype)
+        size = math.prod(shape) * item.itemsize
+        on_host = [_to_host(axis) for axis in axes]
+        with replacing(path) as partial, partial.open("wb") as file, reporter(progress) as report:
+            if size > (free := shutil.disk_usage(partial).free):
+                raise OSError(
+                    f"{path} would take {size / 2**30:,.1f} GiB, but {free / 2**30:,.1f} GiB is free"
+                )
+            header = {"descr": item.str, "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(file, header)
+            for _, block in self.grid_chunks(
+                *on_host, quantity=quantity, device=device, dtype=item
+            ):
+                file.write(block)
+                report("Writing the grid", min(file.tell() / max(size, 1), 1))
+
+
+def _to_host(array: Array) -> Array:
+    """PyTorch and CuPy refuse the implicit copy that JAX makes."""
+    for name in ("cpu", "get"):
+        if hasattr(array, name):
+            return getattr(array, name)()
+    return array if gpu_of(array) is None else np.asarray(array)
