@@ -48,11 +48,6 @@ struct Output {
     return {static_cast<char*>(data) + index * item_size(), precision, memory};
   }
 
-  /// True if four floats can go out in one store.
-  GLINTKIT_INLINE bool holds_aligned_floats() const {
-    return precision == Precision::float32 && reinterpret_cast<std::uintptr_t>(data) % 16 == 0;
-  }
-
   /// Writes every lane, from `index` on.
   template <class Real>
   GLINTKIT_INLINE void write(std::int64_t index, Real value) const {

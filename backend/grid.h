@@ -46,6 +46,15 @@ struct Grid {
     return glint_slope(glint, quantity, directions(light, view));
   }
 
+  SampleList as_list() const {
+    const auto floats = [](const auto* items) { return reinterpret_cast<const float*>(items); };
+    const ArrayView arrays[] = {{floats(lights), {light_count, 1, 3}},
+                                {floats(views), {view_count, 3}},
+                                {floats(uv), {uv_count, 1, 1, 1, 2}},
+                                {floats(footprints), {footprint_count, 1, 1, 2, 2}}};
+    return sample_list(glint_arguments(arrays[0], arrays[1], arrays[2], arrays[3]));
+  }
+
   Grid part(std::int64_t first_uv, std::int64_t uvs) const {
     Grid grid = *this;
     grid.uv += first_uv;

@@ -60,7 +60,7 @@ struct Expose {
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
-    const Bits<Real> pixel = small_to_bits(ramp<Real>(x)) + (static_cast<std::uint32_t>(y) << 16U);
+    const Bits<Real> pixel = Floor(ramp<Real>(x)).bits() + (static_cast<std::uint32_t>(y) << 16U);
     const Real signal = kernel.apply<Real>(blurred.at(x, y), blurred.pitch);
     store(image.at(x, y), sensor.record(signal, random_word(pixel, noise_key)));
   }

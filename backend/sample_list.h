@@ -1,6 +1,7 @@
 // Arrays that broadcast against each other, addressed by one sample index and never expanded.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "backend/array.h"
@@ -71,6 +72,9 @@ struct SampleList {
     for (int n = 0; n < N; ++n) {
       cursor.sample[n] = operands[n].data + fastest * operands[n].stride[0];
     }
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
     for (int axis = 1; axis < axes.rank; ++axis) {
       const std::int64_t coordinate = axis + 1 < axes.rank ? axes.peel(index, axis) : index;
       for (int n = 0; n < N; ++n) {
@@ -103,6 +107,15 @@ struct Argument {
   const ArrayView* array;
   Shape item;
 };
+
+/// In the order of SampleList's roles.
+inline std::array<Argument, 4> glint_arguments(const ArrayView& light, const ArrayView& view,
+                                               const ArrayView& uv, const ArrayView& footprint) {
+  return {{{"light", &light, {3}},
+           {"view", &view, {3}},
+           {"uv", &uv, {2}},
+           {"footprint", &footprint, {2, 2}}}};
+}
 
 /// The shape that the arguments broadcast to. Throws if there is none.
 Shape broadcast_shape(std::span<const Argument> arguments);

@@ -6,10 +6,11 @@ namespace glintkit::cpu {
 namespace {
 
 /// UV indices, ordered so that each run of 16 x 16 is a compact patch.
-std::vector<std::uint32_t> patch_order(const Grid& grid) {
-  const std::span uvs(grid.uv, grid.uv_count);
+std::vector<std::uint32_t> patch_order(const GlintModel& glint, const Grid& grid) {
+  std::vector uvs(grid.uv, grid.uv + grid.uv_count);
   UvBounds bounds;
-  for (const Vec2<float>& uv : uvs) {
+  for (Vec2<float>& uv : uvs) {
+    uv = periodic_uv(glint, uv);
     bounds = bounds + UvBounds::of(uv);
   }
   const StripOrder strips(bounds, grid.uv_count, 16, 16);
@@ -23,21 +24,6 @@ std::vector<std::uint32_t> patch_order(const Grid& grid) {
     order[starts[strips.key(uvs[i])]++] = i;
   }
   return order;
-}
-
-/// With so few directions there is little to share, and a lane is better spent on a sample.
-void grid_as_list(const Kernels& kernels, const GlintModel& glint, const Grid& grid,
-                  const Output& out) {
-  const auto floats = [](const auto* items) { return reinterpret_cast<const float*>(items); };
-  const ArrayView lights{floats(grid.lights), {grid.light_count, 1, 3}};
-  const ArrayView views{floats(grid.views), {grid.view_count, 3}};
-  const ArrayView uv{floats(grid.uv), {grid.uv_count, 1, 1, 1, 2}};
-  const ArrayView footprints{floats(grid.footprints), {grid.footprint_count, 1, 1, 2, 2}};
-  const Argument arguments[] = {{"lights", &lights, {3}},
-                                {"views", &views, {3}},
-                                {"uv", &uv, {2}},
-                                {"footprints", &footprints, {2, 2}}};
-  glint_list(kernels, glint, grid.quantity, sample_list(arguments), out);
 }
 
 }  // namespace
@@ -73,14 +59,15 @@ void Device::histogram(const std::uint16_t* keys, std::int64_t count, std::uint3
 
 void Device::grid(const GlintModel& glint, const LutTable& /*lut*/, const Grid& grid,
                   const Output& out) const {
+  // With so few directions there is little to share, and a lane is better spent on a sample.
   if (grid.direction_count() < 3) {
-    grid_as_list(*kernels_, glint, grid, out);
+    glint_list(*kernels_, glint, grid.quantity, grid.as_list(), out);
     return;
   }
   constexpr std::int64_t tile_uvs = 256;
   constexpr std::int64_t tile_footprints = 8;
   constexpr std::int64_t tile_directions = 1024;
-  const std::vector<std::uint32_t> order = patch_order(grid);
+  const std::vector<std::uint32_t> order = patch_order(glint, grid);
   const std::int64_t footprint_tiles = ceil_div(grid.footprint_count, tile_footprints);
   const std::int64_t direction_tiles = ceil_div(grid.direction_count(), tile_directions);
   const std::int64_t tiles = ceil_div(grid.uv_count, tile_uvs) * footprint_tiles * direction_tiles;

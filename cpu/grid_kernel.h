@@ -43,11 +43,11 @@ class SparseProduct {
   static constexpr std::uint32_t slot_count = 1U << 14U;
 
   struct Visit {
-    WordPack index;
+    WordPack seed;
     Pack weight;
   };
   struct Column {
-    std::uint32_t index;
+    std::uint32_t seed;
     float level;
   };
   struct Entry {
@@ -81,7 +81,7 @@ class SparseProduct {
   /// A collision only repeats a cell's work.
   GLINTKIT_INLINE static std::uint32_t column_of(const Column& cell, std::uint32_t& slot,
                                                  Column* columns, std::uint32_t& count) {
-    if (slot >= count || columns[slot].index != cell.index || columns[slot].level != cell.level) {
+    if (slot >= count || columns[slot].seed != cell.seed || columns[slot].level != cell.level) {
       slot = count++;
       columns[slot] = cell;
     }
@@ -108,13 +108,15 @@ class SparseProduct {
     for (int step = 0; step < 2; ++step) {
       const Pack level = footprint.level + static_cast<float>(step);
       Pack total = 0.0F;
-      CellWalk<Pack> walk(filter_ellipse(glint, footprint, level), cell_position(glint, uv, level));
+      CellWalk<Pack> walk(filter_ellipse(glint, footprint, level),
+                          cell_position(glint, periodic_uv(glint, uv), level),
+                          CellLevel(glint, level).lattice());
       while (walk.next()) {
         visits_.push_back({walk.index(), walk.weight()});
         total = total + walk.weight();
       }
       bounds[step + 1] = visits_.size();
-      shares[step] = footprint.share(step) / total;
+      shares[step] = footprint.share(glint, step) / total;
     }
 
     const Pack row_taint = taint(uv) + footprint.taint;
@@ -126,12 +128,12 @@ class SparseProduct {
     for (int lane = 0; lane < count; ++lane) {
       for (int step = 0; step < 2; ++step) {
         const float level = footprint.level.v[lane] + static_cast<float>(step);
-        const std::uint32_t level_slot = static_cast<std::uint32_t>(level) * 5471U;
+        const auto shift = static_cast<std::uint32_t>(level);
         const float share = shares[step].v[lane];
         for (std::size_t i = bounds[step]; i < bounds[step + 1]; ++i) {
           if (const float weight = visits[i].weight.v[lane] * share; weight > 0) {
-            const Column cell{visits[i].index.v[lane], level};
-            std::uint32_t& slot = slots_[(cell.index + level_slot) % slot_count];
+            const Column cell{visits[i].seed.v[lane], level};
+            std::uint32_t& slot = slots_[((cell.seed >> shift) + shift * 5471U) % slot_count];
             entries[entry_count++] = {column_of(cell, slot, columns, column_count), weight};
           }
         }
@@ -149,12 +151,12 @@ class SparseProduct {
       const auto column = [&](int lane) {
         return columns_[lesser(first + lane, column_count_ - 1)];
       };
+      const CellLevel levels(glint, each_lane<Pack>([&](int lane) { return column(lane).level; }));
       const Cell<Pack> cells =
-          cell_state(glint, each_lane<WordPack>([&](int lane) { return column(lane).index; }),
-                     each_lane<Pack>([&](int lane) { return column(lane).level; }));
+          levels[each_lane<WordPack>([&](int lane) { return column(lane).seed; })];
       for (int lane = 0; lane < lanes; ++lane) {
         states[first + lane].cell = {cells.cosine.v[lane], cells.sine.v[lane], cells.row_p.v[lane],
-                                     cells.row_q.v[lane], cells.smooth_share.v[lane]};
+                                     cells.row_q.v[lane]};
       }
     }
   }

@@ -39,6 +39,11 @@ GLINTKIT_INLINE WordPack operator^(WordPack a, WordPack b) { return a.v ^ b.v; }
 GLINTKIT_INLINE WordPack operator<<(WordPack a, WordPack b) { return a.v << b.v; }
 GLINTKIT_INLINE WordPack operator>>(WordPack a, WordPack b) { return a.v >> b.v; }
 
+/// For words below 2^31.
+GLINTKIT_INLINE MaskPack operator<(WordPack a, WordPack b) {
+  return {IntVector(a.v) < IntVector(b.v)};
+}
+
 GLINTKIT_INLINE Pack operator-(Pack a) { return -a.v; }
 GLINTKIT_INLINE Pack operator+(Pack a, Pack b) { return a.v + b.v; }
 GLINTKIT_INLINE Pack operator-(Pack a, Pack b) { return a.v - b.v; }
@@ -53,6 +58,8 @@ GLINTKIT_INLINE Pack select(MaskPack mask, Pack a, Pack b) { return mask.v ? a.v
 GLINTKIT_INLINE WordPack select(MaskPack mask, WordPack a, WordPack b) {
   return mask.v ? a.v : b.v;
 }
+
+GLINTKIT_INLINE Pack select(bool mask, Pack a, Pack b) { return mask ? a : b; }
 
 GLINTKIT_INLINE Pack as_float(WordPack n) { return same_bits<Pack>(n); }
 GLINTKIT_INLINE Pack abs(Pack x) { return as_float(same_bits<WordPack>(x) & 0x7FFFFFFFU); }

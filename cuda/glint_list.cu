@@ -7,6 +7,9 @@ namespace {
 #ifndef X_THREADS
 #define X_THREADS 256
 #endif
+#ifndef X_LBLOCKS
+#define X_LBLOCKS 4
+#endif
 #ifndef X_ROUNDS
 #define X_ROUNDS 4
 #endif
@@ -58,7 +61,7 @@ __device__ bool sort_by_cost(const GlintModel& glint, const SampleList& list, st
   return true;
 }
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, X_LBLOCKS)
     glint_list_kernel(const __grid_constant__ GlintModel glint, Quantity quantity,
                       const __grid_constant__ SampleList list, int rounds, const Output out) {
   __shared__ std::uint16_t order[block_threads * most_rounds];

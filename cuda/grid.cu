@@ -7,6 +7,7 @@
 
 #include "cuda/device.cuh"
 #include "cuda/grid_kernels.cuh"
+#include "cuda/list_kernels.cuh"
 
 namespace glintkit::cuda {
 namespace {
@@ -16,14 +17,18 @@ constexpr std::int64_t least_slice = 32;
 constexpr std::int64_t most_slice = 1 << 20;
 
 struct BoundsOf {
-  GLINTKIT_INLINE UvBounds operator()(const Vec2<float>& uv) const { return UvBounds::of(uv); }
+  GlintModel glint;
+
+  GLINTKIT_INLINE UvBounds operator()(const Vec2<float>& uv) const {
+    return UvBounds::of(periodic_uv(glint, uv));
+  }
 };
 
-UvBounds find_bounds(Device& device, const Grid& grid) {
+UvBounds find_bounds(Device& device, const GlintModel& glint, const Grid& grid) {
   const auto result = device.allocate<UvBounds>(1);
   device.run_cub([&](void* scratch, std::size_t& bytes) {
     return cub::DeviceReduce::Reduce(
-        scratch, bytes, thrust::make_transform_iterator(grid.uv, BoundsOf{}), result.data(),
+        scratch, bytes, thrust::make_transform_iterator(grid.uv, BoundsOf{glint}), result.data(),
         static_cast<int>(grid.uv_count), ::cuda::std::plus<>{}, UvBounds{}, device.stream());
   });
   UvBounds bounds;
@@ -32,25 +37,27 @@ UvBounds find_bounds(Device& device, const Grid& grid) {
 }
 
 struct WriteKeys {
+  GlintModel glint;
   StripOrder strips;
   const Vec2<float>* uv;
   std::uint32_t* keys;
   std::uint32_t* indices;
 
   __device__ void operator()(std::int64_t i) const {
-    keys[i] = strips.key(uv[i]);
+    keys[i] = strips.key(periodic_uv(glint, uv[i]));
     indices[i] = static_cast<std::uint32_t>(i);
   }
 };
 
-Buffer<std::uint32_t> patch_order(Device& device, const Grid& grid, const UvBounds& bounds) {
+Buffer<std::uint32_t> patch_order(Device& device, const GlintModel& glint, const Grid& grid,
+                                  const UvBounds& bounds) {
   const StripOrder strips(bounds, grid.uv_count, patch_side, 1);
   const auto scratch_words = device.allocate<std::uint32_t>(3 * grid.uv_count);
   std::uint32_t* keys = scratch_words.data();
   std::uint32_t* indices = keys + grid.uv_count;
   std::uint32_t* sorted_keys = indices + grid.uv_count;
   auto order = device.allocate<std::uint32_t>(grid.uv_count);
-  device.for_each_index(WriteKeys{strips, grid.uv, keys, indices}, grid.uv_count);
+  device.for_each_index(WriteKeys{glint, strips, grid.uv, keys, indices}, grid.uv_count);
   device.run_cub([&](void* scratch, std::size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys, indices, order.data(),
                                            static_cast<int>(grid.uv_count), 0,
@@ -60,7 +67,8 @@ Buffer<std::uint32_t> patch_order(Device& device, const Grid& grid, const UvBoun
 }
 
 std::int64_t pitch_for(std::int64_t directions) {
-  return round_up(directions, directions < least_slice ? 4 : least_slice);
+  return directions < least_slice ? std::bit_ceil<std::uint64_t>(round_up(directions, 4))
+                                  : round_up(directions, least_slice);
 }
 
 void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut, const Grid& grid,
@@ -72,9 +80,10 @@ void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut,
   const auto pitch = static_cast<int>(pitch_for(slice));
   const auto tables = device.copy_of(plan.tables);
   const auto footprints = device.copy_of(plan.tabulated);
-  const auto order = patch_order(device, grid, bounds);
-  const auto pairs = device.allocate<std::uint32_t>(plan.pairs * pitch + CellValues::slack);
-  const auto scales = device.allocate<float>(pitch + CellValues::slack);
+  Buffer<std::uint32_t> order;
+  const auto pairs =
+      device.allocate<std::uint32_t>(round_up(plan.pairs, CellValues::pair_multiple) * pitch);
+  const auto scales = device.allocate<float>(round_up(pitch, least_slice));
   const float gain = largest_half / 2 / lut.largest_cell_value();
   for (std::int64_t first = 0; first < directions; first += slice) {
     const auto count = static_cast<int>(lesser(slice, directions - first));
@@ -82,8 +91,22 @@ void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut,
         pairs.data(), scales.data(), first, count, static_cast<int>(pitch_for(count)), gain};
     launch_cell_values(glint, grid, tables.data(), static_cast<int>(plan.tables.size()), plan.pairs,
                        values, device.stream());
-    launch_product(glint, grid, bounds, order.data(), footprints.data(),
-                   static_cast<int>(plan.tabulated.size()), values, out, device.stream());
+    if (first == 0) {  // only now, so that the GPU is busy while the host launches the sort
+      order = patch_order(device, glint, grid, bounds);
+    }
+    launch_product(glint, grid, order.data(), footprints.data(),
+                   static_cast<int>(plan.tabulated.size()), plan.patch_pairs, values, out,
+                   device.stream());
+  }
+}
+
+void run_untabulated(const GlintModel& glint, const Grid& grid, const Output& out,
+                     cudaStream_t stream) {
+  // With few directions there is little to share, and a small grid needs a thread for each sample.
+  if (grid.direction_count() < 3 || grid.uv_count * grid.samples_per_uv() < (1 << 17)) {
+    launch_glint_list(glint, grid.quantity, grid.as_list(), out, stream);
+  } else {
+    launch_direct(glint, grid, nullptr, grid.footprint_count, out, stream);
   }
 }
 
@@ -92,10 +115,10 @@ void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut,
 void Device::grid(const GlintModel& glint, const LutTable& lut, const Grid& grid,
                   const Output& out) {
   if (!worth_planning(grid.uv_count, grid.footprint_count, grid.direction_count())) {
-    launch_direct(glint, grid, nullptr, grid.footprint_count, out, stream_);
+    run_untabulated(glint, grid, out, stream_);
     return;
   }
-  const UvBounds bounds = find_bounds(*this, grid);
+  const UvBounds bounds = find_bounds(*this, glint, grid);
   std::vector<Footprint<float>> footprints(grid.footprint_count);
   download(footprints.data(), grid.footprints, grid.footprint_count);
   const GridPlan plan = plan_grid(glint, bounds, grid.uv_count, footprints, grid.direction_count());
@@ -105,9 +128,11 @@ void Device::grid(const GlintModel& glint, const LutTable& lut, const Grid& grid
     this->grid(glint, lut, grid.part(half, grid.uv_count - half), out.from(grid.row(half, 0)));
     return;
   }
-  if (!plan.tabulated.empty()) {
-    run_tabulated(*this, glint, lut, grid, bounds, plan, out);
+  if (plan.tabulated.empty()) {
+    run_untabulated(glint, grid, out, stream_);
+    return;
   }
+  run_tabulated(*this, glint, lut, grid, bounds, plan, out);
   if (!plan.direct.empty()) {
     launch_direct(glint, grid, copy_of(plan.direct).data(), std::ssize(plan.direct), out, stream_);
   }

@@ -27,8 +27,8 @@ __global__ void __launch_bounds__(block_threads)
     slopes[n] = grid.slope(glint, group + n * groups);
   }
   float values[N];
-  glint_values(glint, grid.uv[uv], place_in_pyramid(glint, grid.footprints[footprint]), slopes,
-               values);
+  glint_values<true>(glint, grid.uv[uv], place_in_pyramid(glint, grid.footprints[footprint]),
+                     slopes, values);
 #pragma unroll
   for (int n = 0; n < N; ++n) {
     if (group + n * groups < grid.direction_count()) {
@@ -47,16 +47,11 @@ void launch_direct(const GlintModel& glint, const Grid& grid, const int* footpri
     launch(kernel, blocks_for(rows * ceil_div(directions, per_thread), block_threads),
            block_threads, stream, glint, grid, footprints, footprint_count, out);
   };
-  // Sharing pays only once there are enough threads to fill the GPU.
-  const std::int64_t most = lesser(directions, rows * directions >> 16);
-  if (most > 4) {
+  // Sharing more pays only once there are enough threads to fill the GPU.
+  if (directions > 4 && rows * directions >= (1 << 19)) {
     run(direct_kernel<8>, 8);
-  } else if (most > 2) {
-    run(direct_kernel<4>, 4);
-  } else if (most > 1) {
-    run(direct_kernel<2>, 2);
   } else {
-    run(direct_kernel<1>, 1);
+    run(direct_kernel<4>, 4);
   }
 }
 

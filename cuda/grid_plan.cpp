@@ -28,7 +28,7 @@ struct LevelBox {
     first_s = floor(bounds.low.x * scale - reach.x) - 1;
     first_t = floor(bounds.low.y * scale - reach.y) - 1;
     pairs_per_row = floor((bounds.high.x * scale + reach.x - first_s) / 2) + 2;
-    rows = floor(bounds.high.y * scale + reach.y - first_t) + 2;
+    rows = floor(bounds.high.y * scale + reach.y - first_t) + 5;  // a step may run 3 rows over
   }
 
   double pairs() const { return pairs_per_row * rows; }
@@ -85,6 +85,18 @@ double cost_from(int threshold, const GlintModel& glint, const Boxes& boxes, dou
   return cost;
 }
 
+/// About how many pairs of cells lie under the filters of one patch of UVs.
+double patch_pairs(const TabulatedFootprint& footprint, const GlintModel& glint, double spacing) {
+  double cells = 0;
+  for (const auto& [ellipse, share, table] : footprint.steps) {
+    const double side = (patch_side - 1) * spacing * cells_per_uv(glint, table.level) + 1;
+    const double swept =
+        ellipse.area() + 2 * side * (ellipse.reach.x + ellipse.reach.y) + side * side;
+    cells += share > 0 ? swept : 0;
+  }
+  return cells / 2;
+}
+
 }  // namespace
 
 bool worth_planning(std::int64_t uvs, std::int64_t footprints, std::int64_t directions) {
@@ -112,6 +124,7 @@ GridPlan plan_grid(const GlintModel& glint, const UvBounds& bounds, std::int64_t
   }
 
   GridPlan plan;
+  const double spacing = bounds.spacing(uvs);
   std::array<LevelTable, level_count> tables{};
   const Boxes boxes = boxes_from(threshold, glint, bounds, placed);
   for (int m = 0; m < level_count; ++m) {
@@ -125,13 +138,14 @@ GridPlan plan_grid(const GlintModel& glint, const UvBounds& bounds, std::int64_t
   for (int index = 0; const Placed& footprint : placed) {
     const auto finer = static_cast<int>(footprint.level);
     const auto step = [&](int k) -> TabulatedFootprint::Step {
-      return {filter_ellipse(glint, footprint, static_cast<float>(finer + k)), footprint.share(k),
-              tables[finer + k]};
+      return {filter_ellipse(glint, footprint, static_cast<float>(finer + k)),
+              footprint.share(glint, k), tables[finer + k]};
     };
     if (finer < threshold) {
       plan.direct.push_back(index++);
     } else {
       plan.tabulated.push_back({{step(0), step(1)}, footprint.taint, index++});
+      plan.patch_pairs = max(plan.patch_pairs, patch_pairs(plan.tabulated.back(), glint, spacing));
     }
   }
   return plan;

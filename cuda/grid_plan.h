@@ -13,6 +13,9 @@
 
 namespace glintkit::cuda {
 
+/// The side of the square of UVs that one warp of the product takes.
+inline constexpr int patch_side = 4;
+
 /// Cells are stored in pairs along s, which is how tensor cores take them.
 struct LevelTable {
   float level;
@@ -35,6 +38,7 @@ struct TabulatedFootprint {
 struct GridPlan {
   std::vector<LevelTable> tables;
   std::int64_t pairs = 0;  // in all tables
+  double patch_pairs = 0;  // about the most that one patch reads
   std::vector<TabulatedFootprint> tabulated;
   std::vector<int> direct;
 };

@@ -1,246 +1,386 @@
 // The product of filter weights and cell values, on tensor cores.
 //
-// A warp takes 16 neighbouring UVs, one footprint and up to 32 x Groups directions. It steps
-// through the box of cells around those UVs, four pairs at a time, and computes each weight in the
-// very register where the m16n8k8 instruction wants it: lane 4g + c holds UVs g and g + 8 and pair
-// c.
+// A warp takes a patch of 16 neighbouring UVs and one footprint. It steps through the cells around
+// them four pairs at a time, and computes each weight in the lane where the m16n8k8 instruction
+// wants it: lane 4g + c holds UVs g and g + 8 and pair c. The weights wait in shared memory while
+// the warp goes through the directions.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
+#include <algorithm>
+
 #include "cuda/grid_kernels.cuh"
-#include "model/cell_walk.h"
 
 namespace glintkit::cuda {
 namespace {
 
 namespace cg = cooperative_groups;
 
-#ifndef X_PTHREADS
-#define X_PTHREADS 128
+#ifndef X_PWARPS
+#define X_PWARPS 4
 #endif
 #ifndef X_GROUPS
-#define X_GROUPS 4
+#define X_GROUPS 2
 #endif
 #ifndef X_PBLOCKS
 #define X_PBLOCKS 4
 #endif
-constexpr int block_threads = X_PTHREADS;
+#ifndef X_ROOM
+#define X_ROOM 3
+#endif
+#ifndef X_BATCH
+#define X_BATCH 4
+#endif
+constexpr int block_warps = X_PWARPS;
 constexpr int patch_uvs = patch_side * patch_side;
 constexpr int group_directions = 32;
-constexpr float weight_gain = 1024;  // keeps small weights clear of half's subnormals
+constexpr int task_directions = 1024;
+constexpr int batch_steps = X_BATCH;  // whose loads are in flight together
 
-__device__ void multiply_add(float (&sums)[4], const std::uint32_t (&weights)[2],
-                             std::uint32_t values) {
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-      "{%0,%1,%2,%3};"
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(weights[0]), "r"(weights[1]), "r"(values));
-}
+using Sums = float[4][4];  // for one group of directions
 
-/// A UV in one level's table.
-struct Centre {
-  int s, t;
-  Vec2<float> offset;
-  float weight_scale;
+/// Four pairs of cells: where their values are, and their weights for 16 UVs.
+struct Step {
+  uint2 weights[warp_size];
+  std::uint32_t places[4];
 };
 
-struct Box {
-  int first_pair, first_row, pairs_per_row, rows;
-};
+__device__ int lane() { return threadIdx.x % warp_size; }
 
-/// The cells that the warp's UVs reach. Those with a weight scale of 0 do not count.
-__device__ Box box_around(const Centre (&centres)[2], const Vec2<float>& reach) {
-  int low_s = INT_MAX, low_t = INT_MAX, high_s = 0, high_t = 0;
-  for (const Centre& centre : centres) {
-    if (centre.weight_scale > 0) {
-      const auto last = [](float distance) { return -static_cast<int>(floor(-distance)) - 1; };
-      low_s = ::min(low_s, centre.s - last(reach.x - centre.offset.x));
-      low_t = ::min(low_t, centre.t - last(reach.y - centre.offset.y));
-      high_s = ::max(high_s, centre.s + last(reach.x + centre.offset.x));
-      high_t = ::max(high_t, centre.t + last(reach.y + centre.offset.y));
-    }
+__device__ void multiply_add(Sums& sums, uint2 weights, uint4 values) {
+  const std::uint32_t columns[] = {values.x, values.y, values.z, values.w};
+#pragma unroll
+  for (int j = 0; j < 4; ++j) {
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+        "{%0,%1,%2,%3};"
+        : "+f"(sums[j][0]), "+f"(sums[j][1]), "+f"(sums[j][2]), "+f"(sums[j][3])
+        : "r"(weights.x), "r"(weights.y), "r"(columns[j]));
   }
-  const auto warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
-  const int first_pair = cg::reduce(warp, low_s, cg::less<int>()) >> 1;
-  const int first_row = cg::reduce(warp, low_t, cg::less<int>());
-  return {first_pair, first_row,
-          (cg::reduce(warp, high_s, cg::greater<int>()) >> 1) - first_pair + 1,
-          cg::reduce(warp, high_t, cg::greater<int>()) - first_row + 1};
 }
 
-/// `values` points at this lane's four directions of the table's first pair.
-template <int Groups>
-__device__ void accumulate(float (&sums)[Groups][4][4], const Centre (&centres)[2], const Box& box,
-                           const TabulatedFootprint::Step& step, const std::uint32_t* values,
-                           int pitch) {
-  const Ellipse<float> ellipse = step.ellipse;
-  Vec2<float> corner[2];
-  for (int r = 0; r < 2; ++r) {
-    corner[r] = {static_cast<float>(2 * box.first_pair - centres[r].s) - centres[r].offset.x,
-                 static_cast<float>(box.first_row - centres[r].t) - centres[r].offset.y};
-  }
-  const int table_width = step.table.pairs_per_row;
-  values += (std::int64_t{box.first_row} * table_width + box.first_pair) * pitch;
-  const auto width = static_cast<float>(box.pairs_per_row);
-  const auto count = static_cast<float>(box.pairs_per_row * box.rows);
-  const auto lane_pair = static_cast<float>(threadIdx.x % 4);
-  for (float first = 0; first < count; first += 4) {
-    const float pair = min(first + lane_pair, count - 1);
-    const float row = small_floor((pair + 0.5F) / width);
-    const float column = pair - row * width;
-    const auto* source = reinterpret_cast<const uint4*>(
-        values + std::size_t{small_to_bits(row) * table_width + small_to_bits(column)} * pitch);
-    uint4 loaded[Groups];
-#pragma unroll
-    for (int group = 0; group < Groups; ++group) {
-      loaded[group] = __ldg(source + group * (group_directions / 4));
-    }
-    std::uint32_t weights[2];
-#pragma unroll
+/// Columns 2c and 2c + 1 of a result go to lane c. Taking them from directions 4c and 16 + 4c on
+/// makes each store by a UV's four lanes contiguous.
+__device__ uint4 load_values(const CellValues& values, std::uint32_t place, int first_direction) {
+  const int own = (lane() / 8 * 4 + lane() / 4 % 2 * 16) & (values.pitch - 1);
+  // Volatile, like the products, or the compiler saves registers by waiting for each load in turn.
+  uint4 words;
+  asm volatile("ld.global.nc.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(values.pairs + first_direction + (place ^ own)));
+  return words;
+}
+
+__device__ uint2 packed(const float2 (&weights)[2], const float (&scale)[2]) {
+  const auto pair = [&](int r) {
+    return same_bits<std::uint32_t>(
+        __floats2half2_rn(weights[r].x * scale[r], weights[r].y * scale[r]));
+  };
+  return {pair(0), pair(1)};
+}
+
+/// The cells of one level that a patch reaches.
+class PatchCells {
+ public:
+  __device__ PatchCells(const GlintModel& glint, const TabulatedFootprint::Step& level,
+                        const Vec2<float> (&uv)[2])
+      : level_(level) {
     for (int r = 0; r < 2; ++r) {
-      const float scale = first + lane_pair < count ? centres[r].weight_scale : 0;
-      const float ds = corner[r].x + 2 * column;
-      const float dt = corner[r].y + row;
-      weights[r] = same_bits<std::uint32_t>(
-          __floats2half2_rn(ellipse.weight(ds, dt) * scale, ellipse.weight(ds + 1, dt) * scale));
+      const CellPosition<float> position = cell_position(glint, uv[r], level.table.level);
+      s_[r] = static_cast<int>(position.s) - level.table.first_s;
+      t_[r] = static_cast<int>(position.t) - level.table.first_t;
+      offset_[r] = position.offset;
     }
+  }
+
+  /// Calls visit(pair, weights) for each step that has any weight. `scale` normalises the weights.
+  template <class Visit>
+  __device__ void walk(Visit visit, float (&scale)[2]) const {
+    const Ellipse<float> ellipse = level_.ellipse;
+    float totals[2] = {};
+    bool taken[2] = {true, true};
+    Box box = box_around(taken);
+    // Where the order of UVs jumps, the box is mostly empty, and each UV gets a box of its own.
+    const bool apart =
+        box.width * box.rows > patch_uvs * (ellipse.reach.x + 2) * (2 * ellipse.reach.y + 1);
+    for (int part = 0; part < (apart ? patch_uvs : 1); ++part) {
+      if (apart) {
+        taken[0] = lane() / 4 == part;
+        taken[1] = lane() / 4 + 8 == part;
+        box = box_around(taken);
+      }
+      Vec2<float> corner[2];
+      for (int r = 0; r < 2; ++r) {
+        corner[r] = {
+            taken[r] ? static_cast<float>(2 * box.first_pair - s_[r]) - offset_[r].x : 1e6F,
+            static_cast<float>(box.first_row - t_[r]) - offset_[r].y};
+      }
+      const int table_width = level_.table.pairs_per_row;
+      const std::uint32_t origin =
+          level_.table.first_pair + box.first_row * table_width + box.first_pair;
+      const float per_row = 1 / box.width;
+      for (float first = 0; first < box.width * box.rows; first += 4) {
+        // Pairs past the end lie below the box, where no UV has weight and the table has a margin.
+        const float pair = first + static_cast<float>(lane() % 4);
+        const Floor<float> row = Floor(pair + 0.5F, per_row);
+        const float column = pair - row.value() * box.width;
+        float2 weights[2];
+        for (int r = 0; r < 2; ++r) {
+          const float ds = corner[r].x + 2 * column;
+          const float dt = corner[r].y + row.value();
+          weights[r] = {ellipse.weight(ds, dt), ellipse.weight(ds + 1, dt)};
+        }
+        const float sums[] = {weights[0].x + weights[0].y, weights[1].x + weights[1].y};
+        totals[0] += sums[0];
+        totals[1] += sums[1];
+        if (__any_sync(whole_warp, sums[0] + sums[1] > 0)) {
+          visit(origin + row.bits() * table_width + Floor(column).bits(), weights);
+        }
+      }
+    }
+    for (int r = 0; r < 2; ++r) {
+      totals[r] += __shfl_xor_sync(whole_warp, totals[r], 1);
+      totals[r] += __shfl_xor_sync(whole_warp, totals[r], 2);
+      scale[r] = level_.share / totals[r];
+    }
+  }
+
+ private:
+  struct Box {
+    int first_pair, first_row;
+    float width, rows;
+  };
+
+  __device__ Box box_around(const bool (&taken)[2]) const {
+    const Vec2<float> reach = level_.ellipse.reach;
+    const auto within = [](float distance) {
+      return -static_cast<int>(Floor(-distance).bits()) - 1;
+    };
+    int low_s = INT_MAX, low_t = INT_MAX, high_s = 0, high_t = 0;
+    for (int r = 0; r < 2; ++r) {
+      if (taken[r]) {
+        low_s = ::min(low_s, s_[r] - within(reach.x - offset_[r].x));
+        low_t = ::min(low_t, t_[r] - within(reach.y - offset_[r].y));
+        high_s = ::max(high_s, s_[r] + within(reach.x + offset_[r].x));
+        high_t = ::max(high_t, t_[r] + within(reach.y + offset_[r].y));
+      }
+    }
+    const auto warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
+    const int first_pair = cg::reduce(warp, low_s, cg::less<int>()) >> 1;
+    const int first_row = cg::reduce(warp, low_t, cg::less<int>());
+    return {
+        first_pair, first_row,
+        static_cast<float>((cg::reduce(warp, high_s, cg::greater<int>()) >> 1) - first_pair + 1),
+        static_cast<float>(cg::reduce(warp, high_t, cg::greater<int>()) - first_row + 1)};
+  }
+
+  const TabulatedFootprint::Step& level_;
+  int s_[2], t_[2];
+  Vec2<float> offset_[2];
+};
+
+/// Stores the patch's steps, padded to whole batches. Returns their number, which may exceed the
+/// room.
+__device__ int store_steps(const GlintModel& glint, const TabulatedFootprint& footprint,
+                           const Vec2<float> (&uv)[2], const CellValues& values, Step* steps,
+                           int room) {
+  int count = 0;
+  for (int k = 0; k < 2 && footprint.steps[k].share > 0; ++k) {
+    const int first = count;
+    float scale[2];
+    PatchCells(glint, footprint.steps[k], uv)
+        .walk(
+            [&](std::uint32_t pair, const float2(&weights)[2]) {
+              Step& step = steps[::min(count++, room - 1)];
+              step.weights[lane()] = packed(weights, {weight_gain, weight_gain});
+              step.places[lane() % 4] = values.place(pair);
+#ifdef X_PREFETCH
+              if (X_PREFETCH == 1 ? footprint.index == 3 || (footprint.index == 2 && k == 0)
+                                  : (weights[0].x + weights[1].y > 0.3F && lane() / 4 < 9 && 0))
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(
+                    values.pairs + pair * values.pitch + ::min(lane() / 4 * 32, values.pitch - 1)));
+#endif
+            },
+            scale);
+    for (int i = first; i < ::min(count, room); ++i) {
+      const uint2 raw = steps[i].weights[lane()];
+      steps[i].weights[lane()] = packed(
+          {__half22float2(same_bits<__half2>(raw.x)), __half22float2(same_bits<__half2>(raw.y))},
+          scale);
+    }
+  }
+  for (; count % batch_steps != 0 && count < room; ++count) {
+    steps[count].weights[lane()] = {0, 0};
+    steps[count].places[lane() % 4] = 0;
+  }
+  __syncwarp();
+  return count;
+}
+
+/// In one store where the address allows. Results are not read again, so they bypass the cache.
+__device__ inline void write_up_to_four(const Output& out, const float (&values)[4], int count) {
+  const auto address = reinterpret_cast<std::uintptr_t>(out.data);
+  if (count >= 4 && out.precision == Precision::float32 && address % sizeof(float4) == 0) {
+    __stcs(static_cast<float4*>(out.data), same_bits<float4>(values));
+  } else if (count >= 4 && out.precision == Precision::float16 && address % sizeof(uint2) == 0) {
+    const auto pair = [&](int i) { return to_half(values[i]) | (to_half(values[i + 1]) << 16U); };
+    __stcs(static_cast<uint2*>(out.data), uint2{pair(0), pair(2)});
+  } else {
 #pragma unroll
-    for (int group = 0; group < Groups; ++group) {
-      multiply_add(sums[group][0], weights, loaded[group].x);
-      multiply_add(sums[group][1], weights, loaded[group].y);
-      multiply_add(sums[group][2], weights, loaded[group].z);
-      multiply_add(sums[group][3], weights, loaded[group].w);
+    for (int i = 0; i < 4; ++i) {
+      if (i < count) {
+        out.write(i, values[i]);
+      }
     }
   }
 }
 
-/// What normalises one UV's weights on one level.
-__device__ float weight_scale(const GlintModel& glint, const TabulatedFootprint::Step& step,
-                              const Vec2<float>& uv) {
-  float total = 0;
-  CellWalk<float> walk(step.ellipse, cell_position(glint, uv, step.table.level));
-  while (walk.next()) {
-    total += walk.weight();
-  }
-  return weight_gain * step.share / total;
-}
+/// Where a lane's results go: two UVs, each with eight directions of every group.
+struct Rows {
+  std::int64_t start[2];  // negative for a UV past the last
+  float taint[2];
 
-template <int Groups>
-__device__ void write_row(const float (&sums)[Groups][4][4], int r, const float* scales,
-                          float row_taint, int directions_left, const Output& out) {
-  const bool aligned = out.holds_aligned_floats();
+  __device__ void write(const Sums& sums, const CellValues& values, int first_direction,
+                        const Output& out, bool is_regular) const {
 #pragma unroll
-  for (int k = 0; k < 2 * Groups; ++k) {
-    const int first = k * (group_directions / 2);
-    const float4 four = __ldg(reinterpret_cast<const float4*>(scales + first));
-    const float scale[] = {four.x, four.y, four.z, four.w};
-    float results[4];
+    for (int half = 0; half < 2; ++half) {
+      const int first = first_direction + 16 * half + 4 * (lane() % 4);
+      const float4 four = __ldg(reinterpret_cast<const float4*>(values.scales + first));
+      const float scale[] = {four.x, four.y, four.z, four.w};
 #pragma unroll
-    for (int j = 0; j < 4; ++j) {
-      results[j] = sums[k / 2][j][2 * r + k % 2] * scale[j] * (1 / weight_gain) + row_taint;
-    }
-    if (aligned && first + 4 <= directions_left) {
-      __stcs(static_cast<float4*>(out.from(first).data), same_bits<float4>(results));
-    } else {
+      for (int r = 0; r < 2; ++r) {
+        float results[4];
 #pragma unroll
-      for (int j = 0; j < 4; ++j) {
-        if (first + j < directions_left) {
-          out.write(first + j, results[j]);
+        for (int j = 0; j < 4; ++j) {
+          results[j] = sums[j][2 * r + half] * scale[j] + taint[r];
+        }
+        if (is_regular) {
+          __stcs(reinterpret_cast<float4*>(static_cast<float*>(out.data) + start[r] + first),
+                 same_bits<float4>(results));
+        } else if (start[r] >= 0) {
+          write_up_to_four(out.from(start[r] + first), results, values.directions - first);
         }
       }
     }
   }
+};
+
+template <int Groups, bool Regular>
+__device__ void multiply(const Step* steps, int count, const CellValues& values,
+                         int first_direction, const Rows& rows, const Output& out) {
+  Sums sums[Groups] = {};
+  for (const Step* batch = steps; batch < steps + count; batch += batch_steps) {
+    uint4 loaded[batch_steps][Groups];
+#pragma unroll
+    for (int i = 0; i < batch_steps; ++i) {
+#pragma unroll
+      for (int group = 0; group < Groups; ++group) {
+        loaded[i][group] = load_values(values, batch[i].places[lane() % 4],
+                                       first_direction + group * group_directions);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < batch_steps; ++i) {
+#pragma unroll
+      for (int group = 0; group < Groups; ++group) {
+        multiply_add(sums[group], batch[i].weights[lane()], loaded[i][group]);
+      }
+    }
+  }
+#pragma unroll
+  for (int group = 0; group < Groups; ++group) {
+    rows.write(sums[group], values, first_direction + group * group_directions, out, Regular);
+  }
 }
 
-template <int Groups>
-__global__ void __launch_bounds__(block_threads, X_PBLOCKS)
+/// For the rare patch with more steps than there is room for: the weights are found again each
+/// time.
+__device__ void multiply_unstored(const GlintModel& glint, const TabulatedFootprint& footprint,
+                                  const Vec2<float> (&uv)[2], const CellValues& values,
+                                  int first_direction, const Rows& rows, const Output& out) {
+  Sums total = {};
+  for (int k = 0; k < 2 && footprint.steps[k].share > 0; ++k) {
+    Sums sums = {};
+    float scale[2];
+    PatchCells(glint, footprint.steps[k], uv)
+        .walk(
+            [&](std::uint32_t pair, const float2(&weights)[2]) {
+              multiply_add(sums, packed(weights, {weight_gain, weight_gain}),
+                           load_values(values, values.place(pair), first_direction));
+            },
+            scale);
+    for (int j = 0; j < 4; ++j) {
+      for (int i = 0; i < 4; ++i) {
+        total[j][i] += sums[j][i] * scale[i / 2];
+      }
+    }
+  }
+  rows.write(total, values, first_direction, out, false);
+}
+
+__global__ void __launch_bounds__(block_warps* warp_size, X_PBLOCKS)
     product_kernel(const __grid_constant__ GlintModel glint, const __grid_constant__ Grid grid,
-                   const UvBounds bounds, const std::uint32_t* __restrict__ order,
+                   const std::uint32_t* __restrict__ order,
                    const TabulatedFootprint* __restrict__ footprints, unsigned footprint_count,
-                   const CellValues values, const Output out) {
-  constexpr int warp_directions = Groups * group_directions;
+                   int room, const __grid_constant__ CellValues values, const Output out) {
+  extern __shared__ Step block_steps[];
   const auto task = static_cast<unsigned>(thread_index() / warp_size);
-  const unsigned slices = (values.directions + warp_directions - 1) / warp_directions;
-  const int first_direction = task % slices * warp_directions;
-  const TabulatedFootprint& footprint = footprints[task / slices % footprint_count];
-  const std::int64_t first_uv = std::int64_t{task / slices / footprint_count} * patch_uvs;
+  const TabulatedFootprint& footprint = footprints[task % footprint_count];
+  const std::int64_t first_uv = std::int64_t{task / footprint_count} * patch_uvs;
   if (first_uv >= grid.uv_count) {
     return;
   }
-  const int g = threadIdx.x % warp_size / 4;
-  const int c = threadIdx.x % 4;
-
-  std::uint32_t uv_index[2];
   Vec2<float> uv[2];
-  float row_taint[2];
+  Rows rows;
   for (int r = 0; r < 2; ++r) {
-    uv_index[r] = order[lesser(first_uv + g + 8 * r, grid.uv_count - 1)];
-    uv[r] = bounds.inside(grid.uv[uv_index[r]]);
-    row_taint[r] = taint(grid.uv[uv_index[r]]) + footprint.taint;
+    const std::int64_t place = first_uv + lane() / 4 + 8 * r;
+    const std::uint32_t index = order[lesser(place, grid.uv_count - 1)];
+    uv[r] = periodic_uv(glint, grid.uv[index]);
+    rows.start[r] =
+        place < grid.uv_count ? grid.row(index, footprint.index) + values.first_direction : -1;
+    rows.taint[r] = taint(grid.uv[index]) + footprint.taint;
   }
-  // The four lanes that share two UVs each normalise one of them on one level.
-  const float own_scale = weight_scale(glint, footprint.steps[c / 2], c % 2 == 0 ? uv[0] : uv[1]);
-
-  // Columns 2c and 2c + 1 of a result go to lane c. Loading them from directions 4c and 16 + 4c on
-  // makes each store of a UV's four lanes contiguous.
-  const int loaded_direction = first_direction + 4 * (g / 2) + 16 * (g % 2);
-  float sums[Groups][4][4] = {};
-  for (int k = 0; k < 2 && footprint.steps[k].share > 0; ++k) {
-    const TabulatedFootprint::Step& step = footprint.steps[k];
-    Centre centres[2];
-    for (int r = 0; r < 2; ++r) {
-      const CellPosition<float> position = cell_position(glint, uv[r], step.table.level);
-      centres[r] = {static_cast<int>(position.s) - step.table.first_s,
-                    static_cast<int>(position.t) - step.table.first_t, position.offset,
-                    __shfl_sync(whole_warp, own_scale, 2 * k + r, 4)};
+  Step* steps = block_steps + threadIdx.x / warp_size * room;
+  const int count = store_steps(glint, footprint, uv, values, steps, room);
+  int direction = blockIdx.y * task_directions;
+  const int end = ::min(direction + task_directions, values.directions);
+  if (count > room) {
+    for (; direction < end; direction += group_directions) {
+      multiply_unstored(glint, footprint, uv, values, direction, rows, out);
     }
-    const Vec2<float> reach = step.ellipse.reach;
-    const Box whole = box_around(centres, reach);
-    // Where the order jumps, the box is mostly empty, and each UV gets a box of its own.
-    const bool apart = static_cast<float>(whole.pairs_per_row) * static_cast<float>(whole.rows) >
-                       patch_uvs * (reach.x + 2) * (2 * reach.y + 1);
-    for (int part = 0; part < (apart ? patch_uvs : 1); ++part) {
-      Centre taken[2] = {centres[0], centres[1]};
-      for (int r = 0; r < 2; ++r) {
-        taken[r].weight_scale = apart && g + 8 * r != part ? 0 : taken[r].weight_scale;
-      }
-      accumulate(
-          sums, taken, apart ? box_around(taken, reach) : whole, step,
-          values.pairs + std::size_t{step.table.first_pair} * values.pitch + loaded_direction,
-          values.pitch);
-    }
+    return;
   }
-
-  const int direction = first_direction + 4 * c;
-#pragma unroll
-  for (int r = 0; r < 2; ++r) {
-    if (first_uv + g + 8 * r < grid.uv_count) {
-      write_row(
-          sums, r, values.scales + direction, row_taint[r], values.directions - direction,
-          out.from(grid.row(uv_index[r], footprint.index) + values.first_direction + direction));
-    }
+  constexpr int stride = X_GROUPS * group_directions;
+  const bool is_regular = out.precision == Precision::float32 &&
+                          reinterpret_cast<std::uintptr_t>(out.data) % 16 == 0 &&
+                          grid.direction_count() % 4 == 0 && first_uv + patch_uvs <= grid.uv_count;
+  for (; is_regular && direction + stride <= end; direction += stride) {
+    multiply<X_GROUPS, true>(steps, count, values, direction, rows, out);
+  }
+  for (; direction + stride - group_directions < end; direction += stride) {
+    multiply<X_GROUPS, false>(steps, count, values, direction, rows, out);
+  }
+  for (; direction < end; direction += group_directions) {
+    multiply<1, false>(steps, count, values, direction, rows, out);
   }
 }
 
 }  // namespace
 
-void launch_product(const GlintModel& glint, const Grid& grid, const UvBounds& bounds,
-                    const std::uint32_t* order, const TabulatedFootprint* footprints,
-                    int footprint_count, const CellValues& values, const Output& out,
-                    cudaStream_t stream) {
-  const auto run = [&](auto kernel, int groups) {
-    const std::int64_t warps = ceil_div(grid.uv_count, patch_uvs) * footprint_count *
-                               ceil_div(values.directions, groups * group_directions);
-    launch(kernel, blocks_for(warps * warp_size, block_threads), block_threads, stream, glint, grid,
-           bounds, order, footprints, footprint_count, values, out);
-  };
-  if (values.directions > 2 * group_directions) {
-    run(product_kernel<X_GROUPS>, X_GROUPS);
-  } else if (values.directions > group_directions) {
-    run(product_kernel<2>, 2);
-  } else {
-    run(product_kernel<1>, 1);
-  }
+void launch_product(const GlintModel& glint, const Grid& grid, const std::uint32_t* order,
+                    const TabulatedFootprint* footprints, int footprint_count, double patch_pairs,
+                    const CellValues& values, const Output& out, cudaStream_t stream) {
+  // Shared memory takes from the cache and limits the warps, so it is sized to the footprints.
+  constexpr int shared_bytes = 48 << 10;
+  constexpr int most_steps = shared_bytes / sizeof(Step) / batch_steps * batch_steps;
+  const auto room = static_cast<int>(
+      round_up(std::llround(min(patch_pairs / X_ROOM, double{most_steps})), batch_steps));
+  const int warps = std::min(most_steps / room, block_warps);
+  const std::int64_t tasks = ceil_div(grid.uv_count, patch_uvs) * footprint_count;
+  product_kernel<<<{blocks_for(tasks, warps), blocks_for(values.directions, task_directions)},
+                   warps * warp_size, warps * room * sizeof(Step), stream>>>(
+      glint, grid, order, footprints, footprint_count, room, values, out);
+  check(cudaGetLastError());
 }
 
 }  // namespace glintkit::cuda

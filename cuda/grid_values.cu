@@ -7,18 +7,18 @@
 namespace glintkit::cuda {
 namespace {
 
-constexpr int block_threads = 256;
-constexpr int block_pairs = block_threads / 2;
+constexpr int block_pairs = CellValues::pair_multiple;
+constexpr int block_threads = 2 * block_pairs;
+constexpr int run_pairs = 4;  // whose look-ups are in flight together
 
 struct alignas(16) CellPair {
   Cell<float> cells[2];
 };
 
 /// Threads along x take directions, and along y take pairs.
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 4)
     cell_values_kernel(const __grid_constant__ GlintModel glint, const __grid_constant__ Grid grid,
-                       const LevelTable* tables, int table_count, std::uint32_t pair_count,
-                       const CellValues values) {
+                       const LevelTable* tables, int table_count, const CellValues values) {
   __shared__ CellPair states[block_pairs];
   const std::uint32_t first_pair = blockIdx.x * block_pairs;
   {
@@ -32,7 +32,8 @@ __global__ void __launch_bounds__(block_threads)
     const std::uint32_t own = pair - table.first_pair;
     const std::uint32_t s = table.first_s + own % table.pairs_per_row * 2 + thread % 2;
     const std::uint32_t t = table.first_t + own / table.pairs_per_row;
-    states[thread / 2].cells[thread % 2] = cell_state(glint, s + t * cell_row_stride, table.level);
+    const CellLevel cells(glint, table.level);
+    states[thread / 2].cells[thread % 2] = cells[cells.lattice().at(s, t)];
   }
   __syncthreads();
 
@@ -42,16 +43,23 @@ __global__ void __launch_bounds__(block_threads)
   }
   const Slope<float> slope = grid.slope(glint, values.first_direction + direction);
   if (blockIdx.x == 0 && threadIdx.y == 0) {
-    values.scales[direction] = slope.scale / values.gain;
+    values.scales[direction] = slope.scale / (values.gain * weight_gain);
   }
-  std::uint32_t* target = values.pairs + std::int64_t{first_pair} * values.pitch + direction;
-  const int pairs = ::min(pair_count - first_pair, unsigned{block_pairs});
-#pragma unroll 4
-  for (int pair = threadIdx.y; pair < pairs; pair += blockDim.y) {
-    const CellPair state = states[pair];
-    target[pair * values.pitch] = same_bits<std::uint32_t>(
-        __floats2half2_rn(cell_value(glint.lut, state.cells[0], slope) * values.gain,
-                          cell_value(glint.lut, state.cells[1], slope) * values.gain));
+  std::uint32_t* target =
+      values.pairs + (first_pair * values.pitch + direction / warp_size * warp_size);
+  for (int first = threadIdx.y * run_pairs; first < block_pairs; first += blockDim.y * run_pairs) {
+    std::uint32_t* run = target + first * values.pitch;
+    __half2 results[run_pairs];
+#pragma unroll
+    for (int k = 0; k < run_pairs; ++k) {
+      const CellPair state = states[first + k];
+      results[k] = __floats2half2_rn(cell_value(glint.lut, state.cells[0], slope) * values.gain,
+                                     cell_value(glint.lut, state.cells[1], slope) * values.gain);
+    }
+#pragma unroll
+    for (int k = 0; k < run_pairs; ++k) {
+      run[values.place(k) ^ (direction % warp_size)] = same_bits<std::uint32_t>(results[k]);
+    }
   }
 }
 
@@ -63,8 +71,7 @@ void launch_cell_values(const GlintModel& glint, const Grid& grid, const LevelTa
   const unsigned across = std::bit_ceil(static_cast<unsigned>(lesser(values.pitch, block_threads)));
   launch(cell_values_kernel,
          {blocks_for(pair_count, block_pairs), blocks_for(values.pitch, across)},
-         {across, block_threads / across}, stream, glint, grid, tables, table_count,
-         static_cast<std::uint32_t>(pair_count), values);
+         {across, block_threads / across}, stream, glint, grid, tables, table_count, values);
 }
 
 }  // namespace glintkit::cuda

@@ -14,6 +14,14 @@ namespace {
 /// Scratch memory up to this size stays with glintkit between calls, since mapping it is slow.
 constexpr std::uint64_t kept_bytes = std::uint64_t{5} << 29U;
 
+void check_allocation(cudaError_t status, std::int64_t bytes) {
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw OutOfMemory(text("the GPU has no room for ", bytes / 0x1p30, " GiB more"));
+  }
+  check(status);
+}
+
 cudaMemPool_t current_pool() {
   static std::mutex mutex;
   static std::map<int, cudaMemPool_t> pools;
@@ -84,13 +92,9 @@ CurrentGpu::~CurrentGpu() {
 
 void* allocate_bytes(std::int64_t bytes, cudaStream_t stream) {
   void* memory = nullptr;
-  const cudaError_t status =
-      cudaMallocFromPoolAsync(&memory, std::max<std::int64_t>(bytes, 1), current_pool(), stream);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
-    throw OutOfMemory(text("the GPU has no room for ", bytes / 0x1p30, " GiB more"));
-  }
-  check(status);
+  check_allocation(
+      cudaMallocFromPoolAsync(&memory, std::max<std::int64_t>(bytes, 1), current_pool(), stream),
+      bytes);
   return memory;
 }
 
@@ -106,15 +110,10 @@ const Availability& availability() {
 
 std::shared_ptr<void> allocate_shared(int gpu, std::int64_t bytes, const void* contents) {
   const CurrentGpu current(gpu);
-  std::shared_ptr<void> memory(allocate_bytes(bytes, nullptr), [gpu](void* pointer) {
-    // Errors are dropped: this also runs after the driver has shut down, and in forked children.
-    int previous = gpu;
-    cudaGetDevice(&previous);
-    cudaSetDevice(gpu);
-    cudaDeviceSynchronize();
-    cudaFreeAsync(pointer, nullptr);
-    cudaSetDevice(previous);
-  });
+  // Not from the pool: large results there would push scratch memory out after every call.
+  void* pointer = nullptr;
+  check_allocation(cudaMalloc(&pointer, std::max<std::int64_t>(bytes, 1)), bytes);
+  std::shared_ptr<void> memory(pointer, cudaFree);
   if (contents != nullptr) {
     check(cudaMemcpy(memory.get(), contents, bytes, cudaMemcpyHostToDevice));
   }

@@ -56,10 +56,7 @@ Glint::Glint(const GlintParameters& parameters, Lut lut)
 }
 
 Evaluation Glint::list(Quantity quantity, const GlintArrays& arrays) const {
-  const Argument arguments[] = {{"light", &arrays.light, {3}},
-                                {"view", &arrays.view, {3}},
-                                {"uv", &arrays.uv, {2}},
-                                {"footprint", &arrays.footprint, {2, 2}}};
+  const auto arguments = glint_arguments(arrays.light, arrays.view, arrays.uv, arrays.footprint);
   const SampleList list = sample_list(arguments);
   return {broadcast_shape(arguments),
           {list},

@@ -5,8 +5,17 @@
 
 namespace glintkit {
 
-/// Cell (s, t) has the index s + 1549 t, modulo 2^32.
-inline constexpr std::uint32_t cell_row_stride = 1549;
+/// The same place within half a period of the origin, where every cell has a 32-bit coordinate.
+/// A non-finite UV goes to the origin.
+template <class Real>
+GLINTKIT_INLINE Vec2<Real> periodic_uv(const GlintModel& glint, const Vec2<Real>& uv) {
+  const float period = power_of_two(static_cast<float>(33 - glint.lut.shape.levels));
+  const auto wrapped = [period](Real x) {
+    const Real near = x - period * rint(x * (1 / period));
+    return select(near < period / 2, near, select(near > 0.0F, -near, 0.0F));
+  };
+  return {wrapped(uv.x), wrapped(uv.y)};
+}
 
 /// A UV on one pyramid level: its cell, and its offset from that cell's centre.
 /// Keeping the two apart loses no precision far from the origin.
@@ -17,66 +26,66 @@ struct CellPosition {
 };
 
 template <class Real>
-GLINTKIT_INLINE void split_coordinate(Real in_cells, Bits<Real>& cell, Real& offset) {
-  const Real whole = floor(in_cells);
-  const Real wrapped = whole - 0x1p32F * rint(whole * 0x1p-32F);
-  cell = to_bits(select(wrapped < 0x1p31F, wrapped, -0x1p31F));
-  offset = in_cells - whole - 0.5F;
+GLINTKIT_INLINE CellPosition<Real> cell_position(const GlintModel& glint,
+                                                 const Vec2<Real>& periodic, Real level) {
+  const Vec2<Real> in_cells = periodic * cells_per_uv(glint, level);
+  const Vec2<Real> cell{floor(in_cells.x), floor(in_cells.y)};
+  return {
+      to_bits(cell.x), to_bits(cell.y), {in_cells.x - cell.x - 0.5F, in_cells.y - cell.y - 0.5F}};
 }
 
+/// A numbering of cells, modulo 2^32: their seeds.
 template <class Real>
-GLINTKIT_INLINE CellPosition<Real> cell_position(const GlintModel& glint, const Vec2<Real>& uv,
-                                                 Real level) {
-  // Every float past 2^60 is a whole number of periods, and so the same place as 0.
-  const Vec2<Real> bounded{select(abs(uv.x) < 0x1p60F, uv.x, 0.0F),
-                           select(abs(uv.y) < 0x1p60F, uv.y, 0.0F)};
-  const Vec2<Real> in_cells = bounded * cells_per_uv(glint, level);
-  CellPosition<Real> position;
-  split_coordinate(in_cells.x, position.s, position.offset.x);
-  split_coordinate(in_cells.y, position.t, position.offset.y);
-  return position;
-}
+struct Lattice {
+  Bits<Real> origin, along_s, along_t;
+
+  GLINTKIT_INLINE Bits<Real> at(Bits<Real> s, Bits<Real> t) const {
+    return origin + s * along_s + t * along_t;
+  }
+};
 
 /// Steps through the cells of an ellipse, row by row. It is one flat loop, so lanes whose ellipses
 /// differ in shape stay in step. Lanes that have finished get the weight 0.
 template <class Real>
 class CellWalk {
  public:
-  GLINTKIT_INLINE CellWalk(const Ellipse<Real>& ellipse, const CellPosition<Real>& centre)
-      : ellipse_(ellipse),
-        offset_(centre.offset),
-        origin_(centre.s + centre.t * cell_row_stride),
-        t_(small_floor(centre.offset.y - ellipse.reach.y)) {}
+  GLINTKIT_INLINE CellWalk(const Ellipse<Real>& ellipse, const CellPosition<Real>& centre,
+                           const Lattice<Real>& lattice)
+      : ellipse_(ellipse), along_s_(lattice.along_s), along_t_(lattice.along_t) {
+    // Starting just inside the tip drops no weight that matters, and gives the first row some room.
+    const Real row_before = Floor(centre.offset.y - 0.9999F * ellipse.reach.y).value();
+    const Real dt = row_before - centre.offset.y;
+    across_ = dt * ellipse.t_scale;
+    middle_ = centre.offset.x + ellipse.shear * dt;
+    row_ = lattice.at(centre.s, centre.t + Floor(row_before).bits());
+  }
 
   /// Moves to the next cell. False when every lane has finished.
   GLINTKIT_INLINE bool next() {
-    s_ = s_ + 1.0F;
-    const Mask<Real> new_row = s_ >= row_end_;
-    t_ = select(new_row, t_ + 1.0F, t_);
-    const Real dt = t_ - offset_.y;
-    const Real row_r2 = dt * dt * ellipse_.t_falloff;
-    const Real middle = offset_.x + ellipse_.shear * dt;
-    const Real half_span = ellipse_.half_width * sqrt(abs(1.0F - row_r2));
-    s_ = select(new_row, small_floor(middle - half_span) + 1.0F, s_);
-    row_end_ = middle + half_span;
-    const Mask<Real> inside = dt < ellipse_.reach.y;
-    weight_ = select(inside, ellipse_.row_weight(s_ - middle, row_r2), 0.0F);
-    return any(inside);
+    const Mask<Real> new_row = along_ + 1.0F >= half_span_;
+    across_ = select(new_row, across_ + ellipse_.t_scale, across_);
+    middle_ = select(new_row, middle_ + ellipse_.shear, middle_);
+    row_ = select(new_row, row_ + along_t_, row_);
+    const Real room = Ellipse<Real>::room(across_);
+    half_span_ = ellipse_.half_span(NumberTraits<Real>::lanes > 1 ? max(room, 0.0F) : room);
+    s_.step_from(new_row, Floor(middle_ - half_span_));
+    along_ = s_.value() - middle_;
+    weight_ = ellipse_.row_weight(along_, room);
+    if constexpr (NumberTraits<Real>::lanes > 1) {
+      weight_ = select(room > 0.0F, weight_, 0.0F);
+    }
+    return any(room > 0.0F);
   }
 
-  GLINTKIT_INLINE Bits<Real> index() const {
-    return origin_ + small_to_bits(s_ + static_cast<float>(cell_row_stride) * t_);
-  }
+  GLINTKIT_INLINE Bits<Real> index() const { return row_ + s_.bits() * along_s_; }
   GLINTKIT_INLINE Real weight() const { return weight_; }
 
  private:
   Ellipse<Real> ellipse_;
-  Vec2<Real> offset_;
-  Bits<Real> origin_;
-  Real t_;
-  Real s_ = 0.0F;
-  Real row_end_ = 0.0F;
-  Real weight_ = 0.0F;
+  Bits<Real> along_s_, along_t_, row_;
+  Floor<Real> s_{0.0F};
+  Real across_, middle_;
+  Real along_ = 0.0F, half_span_ = 0.0F, weight_ = 0.0F;
 };
 
 }  // namespace glintkit

@@ -13,13 +13,18 @@ struct Footprint {
 /// A footprint after the anisotropy clamp, placed between two levels of the pyramid.
 template <class Real>
 struct PyramidFootprint {
-  Vec2<Real> major, minor;
-  Real level;  // the finer one
-  Real blend;  // the share of the coarser one
+  Real uu, uv, vv;  // a a^T + b b^T, for its axes a and b
+  Real cross;       // a x b
+  Real level;       // the finer one
+  Real blend;       // the share of the coarser one
   Real taint;
 
-  /// The share of level + step, for a step of 0 or 1.
-  GLINTKIT_INLINE Real share(int step) const { return step == 0 ? 1.0F - blend : blend; }
+  /// The share of level + step, for a step of 0 or 1. The cells of a smooth level are never empty,
+  /// so the relative area comes in here.
+  GLINTKIT_INLINE Real share(const GlintModel& glint, int step) const {
+    const Mask<Real> has_glints = level <= last_glint_level - static_cast<float>(step);
+    return (step == 0 ? 1.0F - blend : blend) * select(has_glints, Real(1.0F), glint.relative_area);
+  }
 };
 
 template <class Real>
@@ -43,9 +48,14 @@ GLINTKIT_INLINE PyramidFootprint<Real> place_in_pyramid(const GlintModel& glint,
   // A point, a vast footprint and a non-finite one all become a point on a smooth level.
   const Mask<Real> has_glints = size + bad > 0.0F && lambda < last_glint_level + 1;
   const Real placed = select(has_glints, lambda, last_glint_level + 1);
-  const Vec2<Real> none{0.0F, 0.0F};
-  return {select(has_glints, major, none), select(has_glints, minor, none), floor(placed),
-          placed - floor(placed), bad};
+  const auto kept = [&](Real moment) { return select(has_glints, moment, 0.0F); };
+  return {kept(major.x * major.x + minor.x * minor.x),
+          kept(major.x * major.y + minor.x * minor.y),
+          kept(major.y * major.y + minor.y * minor.y),
+          kept(major.x * minor.y - major.y * minor.x),
+          floor(placed),
+          placed - floor(placed),
+          bad};
 }
 
 template <class Real>
@@ -55,43 +65,52 @@ GLINTKIT_INLINE Real cells_per_uv(const GlintModel& glint, Real level) {
 
 /// The EWA filter in cells, as a stack of sheared rows:
 /// r^2 = (ds - shear dt)^2 / half_width^2 + dt^2 / reach.y^2.
+/// Distances are scaled so that the weight exp(-2 r^2) is a power of two of their squares.
 template <class Real>
 struct Ellipse {
+  static constexpr float root_decay = 1.69864360F;  // sqrt(2 / ln 2)
+
   Vec2<Real> reach;  // half the bounding box
-  Real half_width;   // of the middle row
   Real shear;
-  Real s_falloff, t_falloff;  // the two reciprocals above
+  Real t_scale;    // root_decay / reach.y
+  Real s_length;   // half_width / root_decay
+  Real s_falloff;  // 1 / s_length^2
 
-  GLINTKIT_INLINE Real area() const { return pi * half_width * reach.y; }
+  GLINTKIT_INLINE Real area() const { return (pi * root_decay) * s_length * reach.y; }
 
-  /// The unnormalised weight of the cell at (ds, dt) from the centre.
-  GLINTKIT_INLINE Real weight(Real ds, Real dt) const {
-    return row_weight(ds - shear * dt, dt * dt * t_falloff);
+  /// What a row at the scaled distance `across` leaves of 1 - r^2, scaled.
+  GLINTKIT_INLINE static Real room(Real across) { return square(root_decay) - across * across; }
+  GLINTKIT_INLINE Real half_span(Real room) const { return s_length * sqrt(room); }
+
+  /// The unnormalised weight of a cell `along` cells from the middle of its row.
+  GLINTKIT_INLINE Real row_weight(Real along, Real room) const {
+    constexpr float rim = 0.135335283F;  // exp(-2)
+    return saturated(exp2(room - along * s_falloff * along), rim, -rim);
   }
 
-  /// The same, `along` cells from the middle of a row whose own share of r^2 is `row_r2`.
-  GLINTKIT_INLINE Real row_weight(Real along, Real row_r2) const {
-    constexpr float rim = 0.135335283F;  // exp(-2)
-    return max(exp2((along * along * s_falloff + row_r2) * (-2 * log2_e)) - rim, 0.0F);
+  /// The same, for the cell at (ds, dt) from the centre.
+  GLINTKIT_INLINE Real weight(Real ds, Real dt) const {
+    return row_weight(ds - shear * dt, room(dt * t_scale));
   }
 };
 
 template <class Real>
 GLINTKIT_INLINE Ellipse<Real> filter_ellipse(const GlintModel& glint,
                                              const PyramidFootprint<Real>& footprint, Real level) {
-  const Real scale = cells_per_uv(glint, level);
-  const Vec2<Real> a = footprint.major * scale;
-  const Vec2<Real> b = footprint.minor * scale;
-  const Real ss = a.x * a.x + b.x * b.x + 1.0F;
-  const Real tt = a.y * a.y + b.y * b.y + 1.0F;
+  const Real scale2 = square(cells_per_uv(glint, level));
+  const Real ss = footprint.uu * scale2 + 1.0F;
+  const Real tt = footprint.vv * scale2 + 1.0F;
   // ss tt - st^2 would cancel for long diagonal footprints.
-  const Real determinant = square(a.x * b.y - a.y * b.x) + ss + tt - 1.0F;
-  const Real t_falloff = 1.0F / tt;
-  return {{sqrt(ss), sqrt(tt)},
-          sqrt(determinant * t_falloff),
-          (a.x * a.y + b.x * b.y) * t_falloff,
-          tt / determinant,
-          t_falloff};
+  const Real determinant = square(footprint.cross * scale2) + ss + tt - 1.0F;
+  const Real inverse_reach = inverse_sqrt(tt);
+  const Real inverse_tt = square(inverse_reach);
+  const Real s_length2 = determinant * inverse_tt * (1 / square(Ellipse<Real>::root_decay));
+  const Real s_scale = inverse_sqrt(s_length2);
+  return {{sqrt(ss), tt * inverse_reach},
+          footprint.uv * scale2 * inverse_tt,
+          Ellipse<Real>::root_decay * inverse_reach,
+          s_length2 * s_scale,
+          square(s_scale)};
 }
 
 /// About how many cells a sample visits: what its cost is proportional to.
@@ -111,7 +130,7 @@ template <class Real>
 GLINTKIT_INLINE Bits<Real> cost_class(const GlintModel& glint,
                                       const PyramidFootprint<Real>& footprint) {
   const Real steps = 8.0F * log2(expected_cells(glint, footprint) * (1 / pi));
-  return small_to_bits(small_floor(clamp(cost_classes - steps, 0.0F, cost_classes - 1.0F)));
+  return Floor(Floor(clamp(cost_classes - steps, 0.0F, cost_classes - 1.0F)).value()).bits();
 }
 
 }  // namespace glintkit

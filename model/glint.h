@@ -2,35 +2,37 @@
 #pragma once
 
 #include "model/cell.h"
-#include "model/cell_walk.h"
 
 namespace glintkit {
 
 /// N directions share the walk and each cell's state.
-template <int N, class Real>
+template <bool MayBeEmpty, int N, class Real>
 GLINTKIT_INLINE void glint_values(const GlintModel& glint, const Vec2<Real>& uv,
                                   const PyramidFootprint<Real>& footprint,
                                   const Slope<Real> (&slopes)[N], Real (&values)[N]) {
-  for (int n = 0; n < N; ++n) {
-    values[n] = taint(uv) + footprint.taint;
+  for (Real& value : values) {
+    value = taint(uv) + footprint.taint;
   }
+  const Vec2<Real> periodic = periodic_uv(glint, uv);
   const int steps = any(footprint.blend > 0.0F) ? 2 : 1;
   for (int step = 0; step < steps; ++step) {
     const Real level = footprint.level + static_cast<float>(step);
+    const CellLevel<Real, MayBeEmpty> cells(glint, level);
+    CellWalk<Real> walk(filter_ellipse(glint, footprint, level),
+                        cell_position(glint, periodic, level), cells.lattice());
     Real total_weight = 0.0F;
     Real sums[N];
     for (Real& sum : sums) {
       sum = 0.0F;
     }
-    CellWalk<Real> walk(filter_ellipse(glint, footprint, level), cell_position(glint, uv, level));
     while (walk.next()) {
-      const Cell<Real> cell = cell_state(glint, walk.index(), level);
+      const Cell<Real> cell = cells[walk.index()];
       total_weight = total_weight + walk.weight();
       for (int n = 0; n < N; ++n) {
         sums[n] = sums[n] + walk.weight() * cell_value(glint.lut, cell, slopes[n]);
       }
     }
-    const Real share = footprint.share(step) / total_weight;
+    const Real share = footprint.share(glint, step) / total_weight;
     for (int n = 0; n < N; ++n) {
       values[n] = values[n] + share * sums[n];
     }
@@ -45,7 +47,12 @@ GLINTKIT_INLINE Real glint_value(const GlintModel& glint, Quantity quantity, con
                                  const Footprint<Real>& footprint, const Directions<Real>& d) {
   const Slope<Real> slope[1] = {glint_slope(glint, quantity, d)};
   Real value[1];
-  glint_values(glint, uv, place_in_pyramid(glint, footprint), slope, value);
+  const PyramidFootprint<Real> placed = place_in_pyramid(glint, footprint);
+  if (glint.relative_area < 1) {
+    glint_values<true>(glint, uv, placed, slope, value);
+  } else {
+    glint_values<false>(glint, uv, placed, slope, value);
+  }
   return value[0];
 }
 

@@ -1,6 +1,7 @@
 // The glint LUT as the kernels read it.
 #pragma once
 
+#include "model/floor.h"
 #include "model/half.h"
 
 namespace glintkit {
@@ -22,15 +23,21 @@ struct LutView {
   const std::uint32_t* pairs;
   LutShape shape;
   float alpha;
+  std::uint32_t first_zero = static_cast<std::uint32_t>(shape.texels());
+  float reach = static_cast<float>(shape.resolution);  // in texels
+  float last_texel = reach - 1;
+  float per_texel = 1 / last_texel;
+  float first_centre = -0.5F * per_texel;
 
-  /// The row that starts at word `row`, `texel` texels from slope 0. Like a GPU texture, it is
-  /// linear between texel centres and clamped at both ends.
-  template <class Row, class Real>
-  GLINTKIT_INLINE Real read(Row row, Real texel) const {
-    const Real position = clamp(texel - 0.5F, 0.0F, static_cast<float>(shape.resolution - 1));
-    const Real left = small_floor(position);
-    const Bits<Real> pair = gather(pairs, row, small_to_bits(left));
-    return mix<Real>(from_half(pair), from_half(pair >> 16U), position - left);
+  /// The row that starts at word `row`, `texel` texels from slope 0: linear between texel centres,
+  /// and clamped at both ends. A texture unit would do this with 8 bits of fraction, which is up to
+  /// 3% off on the flank of a sharp glint.
+  template <class Word, class Real>
+  GLINTKIT_INLINE Real read(Word row, Real texel) const {
+    const Real position = saturated(texel, per_texel, first_centre);
+    const Floor<Real> left(position, last_texel);
+    const Bits<Real> pair = gather(pairs, row, left.bits());
+    return mix<Real>(from_half(pair), from_half(pair >> 16U), position * last_texel - left.value());
   }
 };
 

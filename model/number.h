@@ -118,11 +118,12 @@ GLINTKIT_INLINE Real inverse_sqrt(Real x) {
 #endif
 }
 
-/// The cosine and sine of pi x, for x in [-1, 1].
+/// The cosine and sine of angle / 2^32 turns.
 template <Floating Real>
-GLINTKIT_INLINE void cos_sin_pi(Real x, Real& cosine, Real& sine) {
-  cosine = std::cos(x * pi);
-  sine = std::sin(x * pi);
+GLINTKIT_INLINE void cos_sin_turns(std::uint32_t angle, Real& cosine, Real& sine) {
+  const Real radians = from_signed<Real>(angle) * (pi * 0x1p-31F);
+  cosine = std::cos(radians);
+  sine = std::sin(radians);
 }
 
 /// A whole number in [-2^31, 2^31), in two's complement.
@@ -131,34 +132,23 @@ GLINTKIT_INLINE std::uint32_t to_bits(Real whole) {
   return static_cast<std::uint32_t>(static_cast<std::int32_t>(whole));
 }
 
-// A GPU rounds and converts at an eighth of the rate at which it adds. Below 2^22, adding
-// 1.5 * 2^23 does both: the sum's last place is worth 1.
-inline constexpr float rounding_bias = 12582912.0F;
-
-template <class Real>
-GLINTKIT_INLINE Real small_floor(Real x) {
+/// x * scale + offset, clamped to [0, 1]: one instruction on a GPU. NaN gives 0.
+template <class Real, class Offset>
+GLINTKIT_INLINE Real saturated(Real x, float scale, Offset offset) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<Real, float>) {
-    return __fadd_rd(x, rounding_bias) - rounding_bias;
+    float result;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(x), "f"(scale), "f"(offset));
+    return result;
   }
 #endif
-  return floor(x);
-}
-
-template <class Real>
-GLINTKIT_INLINE Bits<Real> small_to_bits(Real whole) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<Real, float>) {
-    return __float_as_uint(whole + rounding_bias) - 0x4B400000U;
-  }
-#endif
-  return to_bits(whole);
+  return clamp(x * scale + offset, 0.0F, 1.0F);
 }
 
 /// 2^n, exactly, for a whole n in [-126, 127].
 template <Floating Real>
 GLINTKIT_INLINE Real power_of_two(Real n) {
-  return same_bits<float>((small_to_bits(n) + 127U) << 23U);
+  return same_bits<float>((to_bits(n) + 127U) << 23U);
 }
 
 /// floor(count * fraction / 2^32), for a count below 2^16.

@@ -2,7 +2,7 @@
 // compares histograms: one for each ring of slope, scale and measure.
 #pragma once
 
-#include "model/number.h"
+#include "model/floor.h"
 
 namespace glintkit {
 
@@ -33,7 +33,7 @@ struct SparkleBins {
   /// Rings are narrow near the highlight, where a coat changes quickly.
   template <class Real>
   GLINTKIT_INLINE Real ring(Real slope) const {
-    return min(small_floor(sqrt(slope / max_slope) * static_cast<float>(rings)), rings - 1.0F);
+    return min(Floor(sqrt(slope / max_slope) * static_cast<float>(rings)).value(), rings - 1.0F);
   }
 
   /// A NaN value, reference or slope is not counted.
@@ -44,8 +44,8 @@ struct SparkleBins {
     const Real root = sqrt(abs(log2(ratio)) * (1 / log2_e)) * bins_per_root;
     const Real bin = clamp(select(ratio < 1.0F, -root, root) + bins / 2.0F, 0.0F, bins - 1.0F);
     const Real key = static_cast<float>(first_key(scale, measure, 0)) +
-                     ring(slope) * static_cast<float>(bins) + small_floor(bin);
-    return small_to_bits(select(ratio + slope >= 0.0F, key, static_cast<float>(size())));
+                     ring(slope) * static_cast<float>(bins) + Floor(bin).value();
+    return Floor(select(ratio + slope >= 0.0F, key, static_cast<float>(size()))).bits();
   }
 
   /// The log ratio at a position along a histogram, from 0 to `bins`.

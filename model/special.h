@@ -1,4 +1,4 @@
-// Special functions in single precision. The coefficients are minimax fits, good to 4e-7.
+// Special functions in single precision, as fitted polynomials.
 #pragma once
 
 #include "model/number.h"
@@ -20,22 +20,18 @@ GLINTKIT_INLINE Real exp_minus(Real x) {
   return exp2(x * -log2_e);
 }
 
-/// The standard normal quantile of (1 + x) / 2, for x in [-1, 1]. It ends at +-5.4.
+/// The standard normal quantile of (1 + x) / 2, for x in [-1, 1]. The fit is weighted by
+/// probability: the mean error is 1e-6, and the worst within four deviations 5e-4. It needs no
+/// branch for tails.
 template <class Real>
 GLINTKIT_INLINE Real normal_quantile(Real x) {
-  const Real w = -log2(1.0F - x * x);
-  Real ratio = polynomial(w, 1.25331374F, 0.227442046F, 7.81662337e-3F, -1.05923172e-3F,
-                          -6.79256289e-5F, 1.96725059e-5F, -1.41350356e-6F, 3.64272935e-8F);
-  if (const Mask<Real> in_tail = w > 8.0F; any(in_tail)) {
-    const Real tail =
-        polynomial(sqrt(clamp(w, 8.0F, 23.0F)) - 4.0F, 4.4753604F, 1.1845297F, 4.49812605e-3F,
-                   -2.42229695e-3F, 1.18135954e-3F, -8.88861279e-4F, 4.60248629e-4F);
-    ratio = select(in_tail, tail, ratio);
-  }
-  return ratio * x;
+  const Real w = -log2(1.00000012F - x * x);
+  return x * polynomial(w, 1.25331229F, 0.227451967F, 7.79591603e-3F, -1.03942721e-3F,
+                        -7.78971166e-5F, 2.24477339e-5F, -1.83848323e-6F, 6.9725572e-8F,
+                        -1.03777788e-9F);
 }
 
-/// exp(x^2) erfc(x), for x in [0, 6].
+/// exp(x^2) erfc(x), for x in [0, 6], to 4e-7.
 template <class Real>
 GLINTKIT_INLINE Real scaled_erfc(Real x) {
   const Real t = 2.0F / (2.0F + x);

@@ -1,4 +1,4 @@
-"""Slow float64 versions of the model and the camera, which share no code with the product."""
+"""Slow float64 versions of the model, which share no code with the product."""
 
 import math
 from statistics import NormalDist
@@ -86,42 +86,3 @@ def glint_ndf(glint, uv, footprint, light, view):
     m, w = divmod(max(len(glint.lut.values) - 1 + math.log2(np.linalg.norm(b)), 0), 1)
     fine, coarse = (_filtered(glint, np.asarray(uv, float), a, b, int(m) + k, x, y) for k in (0, 1))
     return ((1 - w) * fine + w * coarse) / h[2] ** 4
-
-
-def flash_photograph(
-    glint,
-    fov_deg,
-    *,
-    size=512,
-    blur=0.8,
-    peak=0.12,
-    base=0.02,
-    coat=None,
-    highlight=(0, 0),
-    electrons=20_000,
-    read_electrons=4,
-    seed=0,
-):
-    """`coat` is (peak, alpha), and `highlight` an offset from the centre, in image widths."""
-    import glintkit as gk
-
-    rng = np.random.default_rng(seed)
-    margin = math.ceil(4 * blur)
-    xy = np.stack(np.meshgrid(*[(np.arange(-margin, size + margin) + 0.5) / size] * 2), -1)
-    distance = 0.5 / math.tan(math.radians(fov_deg) / 2)
-    to_lens = np.dstack([0.5 + np.asarray(highlight) - xy, np.full(xy.shape[:2], distance)])
-    uv = xy + np.array([0, rng.integers(1, 60)])
-    flakes = glint.brdf(uv, np.eye(2) / size, to_lens, to_lens, device="cpu")
-    brdf = peak * 4 * np.pi * glint.alpha[0] ** 2 * flakes + base
-    if coat:
-        brdf += coat[0] * 4 * np.pi * coat[1] ** 2 * gk.GGX(alpha=coat[1]).brdf(to_lens, to_lens)
-    image = brdf * unit(to_lens)[..., 2] ** 3
-    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / blur) ** 2)
-    for axis in (0, 1):
-        image = (
-            np.lib.stride_tricks.sliding_window_view(image, len(kernel), axis)
-            @ kernel
-            / kernel.sum()
-        )
-    counted = rng.poisson(image * electrons) + rng.normal(0, read_electrons, image.shape)
-    return np.clip(counted / electrons, 0, 1).astype(np.float32)

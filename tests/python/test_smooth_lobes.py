@@ -73,7 +73,9 @@ def test_finite_at_tiny_roughness_and_grazing_angles(device, lobe):
     assert peak == pytest.approx(1 / (np.pi * 1e-4**2), rel=1e-5)
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (3, 5), (130, 257), (5, 1000), (1000, 3)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (3, 5), (130, 257), (5, 1000), (1000, 3), (1030, 1100), (4001, 301)]
+)
 def test_a_grid_is_every_pair(device, shape):
     lights, views = upper_directions(shape[0], 0), upper_directions(shape[1], 1)
     ggx = gk.GGX(roughness=0.5, f0=(1, 0.8, 0.3))
