@@ -76,6 +76,14 @@ class DeviceSimulator final : public Simulator {
     return (units * replicate * cell_row_stride) << (glint_.lut.shape.levels - 1);
   }
 
+  /// Nobody knows how a photograph's pixels lie on the cells, so replicates try every way, evenly.
+  static Vec2<float> replicate_shift(int replicate) {
+    const auto fraction = [&](std::uint32_t step) {
+      return signed_fraction<float>(step * replicate);
+    };
+    return {fraction(0xC13FA9A9U), fraction(0x91E10DA5U)};  // the R2 sequence
+  }
+
   void photograph(const Appearance& a) {
     const std::tuple flakes{a.alpha, a.log_density, a.replicate};
     if (flakes != rendered_flakes_) {
@@ -83,7 +91,9 @@ class DeviceSimulator final : public Simulator {
       glint.alpha = {a.alpha, a.alpha};
       glint.log_density = a.log_density;
       glint.seed = replicate_seed(a.replicate);
-      over_frame(RenderFlakes{glint, frame_.geometry, margin_, flakes_.plane()}, margin_);
+      over_frame(RenderFlakes{glint, frame_.geometry, replicate_shift(a.replicate), margin_,
+                              flakes_.plane()},
+                 margin_);
       rendered_flakes_ = flakes;
     }
     const BlurKernel kernel(min(a.blur, frame_.max_blur));

@@ -15,14 +15,18 @@ GLINTKIT_INLINE SurfacePoint<Real> pixel_point(const Geometry& geometry, int x, 
 struct RenderFlakes {
   GlintModel glint;
   Geometry geometry;
+  Vec2<float> shift;  // of the pattern, in pixels
   int margin;
   Plane<float> flakes;
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
     const SurfacePoint<Real> point = pixel_point<Real>(geometry, x - margin, y - margin);
+    const auto& [dx, dy] = point.footprint;
+    const Vec2<Real> uv{point.uv.x + shift.x * dx.x + shift.y * dy.x,
+                        point.uv.y + shift.x * dx.y + shift.y * dy.y};
     store(flakes.at(x - margin, y - margin),
-          glint_value(glint, Quantity::brdf, point.uv, point.footprint, point.directions));
+          glint_value(glint, Quantity::brdf, uv, point.footprint, point.directions));
   }
 };
 

@@ -47,9 +47,11 @@ class Fitter {
       }
     }
     stage("Testing the coat and the sparkle", 0.6);
-    const bool has_coat = keep_unless_needless("coat", 0, {"coat", "coat_ratio"}, coat_evidence);
-    const bool has_sparkle = keep_unless_needless("log_density", parameters_["log_density"].high,
-                                                  sparkle_parameters(), sparkle_evidence);
+    const bool has_coat =
+        keep_unless_needless("coat", 0, {"coat", "coat_ratio"}, coat_evidence, all_statistics());
+    const bool has_sparkle =
+        keep_unless_needless("log_density", parameters_["log_density"].high, sparkle_parameters(),
+                             sparkle_evidence, contrasts());
     stage("Finding intervals", 0.7);
     FitResult result = conclude(has_coat, has_sparkle);
     stage("Done", 1);
@@ -86,7 +88,7 @@ class Fitter {
   void descend(double tolerance) {
     const LeastSquaresSummary summary = minimize_from(x_, bounds_, tolerance, 20);
     x_ = summary.x;
-    cost_ = summary.cost;
+
     converged_ = summary.converged;
   }
 
@@ -94,7 +96,7 @@ class Fitter {
     const auto moved = [&](const char* name) {
       return abs(x_[parameters_.index(name)] - before[parameters_.index(name)]);
     };
-    return moved("alpha") < 1.5 && moved("log_density") < 1.5;
+    return std::max({moved("alpha"), moved("log_density"), moved("blur_px")}) < 1;
   }
 
   VectorXd with_blur(VectorXd x, double blur) const {
@@ -126,6 +128,7 @@ class Fitter {
     Scatter scatter(moments_.statistics(), replicates);
     scatter.allow_for_misfit(scatter.mean() - moments_.observed());
     weights_ = scatter.weights();
+    variances_ = scatter.variances();
     target_ = moments_.observed() + replicates.col(0) - scatter.mean();
     return scatter;
   }
@@ -139,21 +142,40 @@ class Fitter {
     return names;
   }
 
-  /// Refits with a term switched off, and keeps that fit unless it is clearly worse.
+  /// Turns squared residuals into the evidence that each statistic gives on its own.
+  VectorXd all_statistics() const {
+    return weights_.cwiseAbs2().cwiseProduct(variances_).cwiseInverse();
+  }
+
+  /// Only contrast is evidence of sparkle: density also bends the mean a little, through the LUT.
+  VectorXd contrasts() const {
+    VectorXd chosen(target_.size());
+    std::ranges::transform(moments_.statistics(), chosen.begin(), [](const Statistic& statistic) {
+      return statistic.kind == Statistic::Kind::energy ? 1.0 : 0.0;
+    });
+    return chosen.cwiseProduct(all_statistics());
+  }
+
+  double cost_at(const VectorXd& x, const VectorXd& counted) const {
+    return counted.dot(residuals(x).col(0).cwiseAbs2());
+  }
+
+  /// Refits with a term switched off, and keeps that fit unless the counted statistics are clearly
+  /// worse.
   bool keep_unless_needless(const char* name, double off, const std::vector<std::string>& held,
-                            double evidence) {
+                            double evidence, const VectorXd& counted) {
+    const double cost = cost_at(x_, counted);
     const VectorXd start = parameters_.with(x_, name, off);
     const Bounds bounds = parameters_.holding(bounds_, start, held);
     constexpr double beyond_repair = 100;
-    if (residuals(start).squaredNorm() > cost_ + beyond_repair * evidence) {
+    if (cost_at(start, counted) > cost + beyond_repair * evidence) {
       return true;
     }
-    const LeastSquaresSummary without = minimize_from(start, bounds, evidence / 8, 4);
-    if (without.cost > cost_ + evidence) {
+    const VectorXd without = minimize_from(start, bounds, evidence / 8, 4).x;
+    if (cost_at(without, counted) > cost + evidence) {
       return true;
     }
-    x_ = without.x;
-    cost_ = without.cost;
+    x_ = without;
     bounds_ = bounds;
     return false;
   }
@@ -161,13 +183,14 @@ class Fitter {
   /// The least density whose sparkle the photograph could have hidden under a blur of one pixel.
   double density_lower_bound() const {
     const VectorXd smooth = with_blur(x_, 1);
-    const double allowed = residuals(smooth).squaredNorm() + sparkle_evidence;
+    const double allowed = cost_at(smooth, contrasts()) + sparkle_evidence;
     double low = parameters_["log_density"].low;
     double high = parameters_["log_density"].high;
     while (high - low > 0.25) {
       const double middle = (low + high) / 2;
-      const double cost = residuals(parameters_.with(smooth, "log_density", middle)).squaredNorm();
-      (cost > allowed ? low : high) = middle;
+      (cost_at(parameters_.with(smooth, "log_density", middle), contrasts()) > allowed ? low
+                                                                                       : high) =
+          middle;
     }
     return low;
   }
@@ -273,7 +296,7 @@ class Fitter {
               "than the model can draw at this pixel size.");
     } else if (!converged_) {
       verdict(FitStatus::not_converged, "The match was still improving when the fit stopped.");
-    } else if (result.misfit > 4) {
+    } else if (result.misfit > evident_misfit) {
       verdict(FitStatus::ok,
               "Renders differ from the photograph by more than chance, and the intervals are "
               "widened for it. Check the picture.");
@@ -290,8 +313,8 @@ class Fitter {
   bool large_;  // chance matters less with many pixels, and renders cost more
   VectorXd x_;
   Bounds bounds_;
-  VectorXd weights_, target_;
-  double cost_ = 0;
+  VectorXd weights_, target_, variances_;
+
   bool converged_ = false;
 };
 

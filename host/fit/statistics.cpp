@@ -45,7 +45,9 @@ double value_of(const Statistic& s, const Histograms& histograms) {
     case Kind::median:
       return quantile(counts, 0.5);
     case Kind::mean:
-      return mean_of(counts, std::identity());
+      // Of square roots: a few bright glints rule the plain mean, and texture shifts the log's.
+      return 2 *
+             std::log(mean_of(counts, [](double log_ratio) { return std::exp(log_ratio / 2); }));
     case Kind::spacing:
       return std::log(quantile(counts, s.upper) - quantile(counts, s.lower) + least_spread);
     case Kind::energy:
@@ -57,7 +59,7 @@ double value_of(const Statistic& s, const Histograms& histograms) {
 }  // namespace
 
 int Statistic::family() const {
-  return kind == Kind::energy ? 2 + scale : kind == Kind::spacing ? 1 : 0;
+  return static_cast<int>(kind) + (kind == Kind::energy ? scale : 0);
 }
 
 std::vector<Statistic> choose_statistics(const SparkleBins& bins, const Histograms& photograph) {

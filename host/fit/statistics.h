@@ -9,8 +9,8 @@ namespace glintkit {
 
 struct Statistic {
   enum class Kind : std::uint8_t {
-    median,   // of log brightness: across rings, the shape of the lobes
-    mean,     // the same
+    mean,     // log of the mean brightness: across rings, the shape of the lobes
+    median,   // of log brightness: what lies between the sparkles
     spacing,  // log of the gap between two quantiles of log brightness: spread and tails
     energy,   // log of the mean absolute contrast: across scales, blur and noise
   };
@@ -20,9 +20,11 @@ struct Statistic {
   double lower, upper;  // the quantiles of a spacing
   double pixels;
 
+  bool is_level() const { return kind == Kind::mean || kind == Kind::median; }
+
   /// Statistics of one family are taken to share a model error.
   int family() const;
-  static constexpr int families = 2 + SparkleBins::max_scales;
+  static constexpr int families = 3 + SparkleBins::max_scales;
 };
 
 /// Those for which the photograph has enough pixels.

@@ -10,6 +10,11 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+// A fault of the model is one fact, however many statistics show it. It shows in a ring's mean and
+// in those on either side, and a ring has ten statistics of texture for its one mean.
+constexpr double ring_repeats = 3;
+constexpr double texture_repeats = 10;
+
 VectorXd pixel_counts(const std::vector<Statistic>& statistics) {
   VectorXd pixels(std::ssize(statistics));
   std::ranges::transform(statistics, pixels.begin(), &Statistic::pixels);
@@ -37,9 +42,10 @@ Scatter::Scatter(const std::vector<Statistic>& statistics, const MatrixXd& repli
       deviations_(replicates.colwise() - mean_),
       // A clipped ring does not scatter at all, and must not get an infinite weight.
       floor_(pixel_counts(statistics).cwiseInverse()),
-      model_error_(VectorXd::Zero(mean_.size())) {
+      model_error_(VectorXd::Zero(mean_.size())),
+      repeats_(VectorXd::Ones(mean_.size())) {
   for (Index i = 0; const Statistic& statistic : statistics) {
-    floor_[i++] *= statistic.family() == 0 ? 1e-4 : 0.2;
+    floor_[i++] *= statistic.is_level() ? 1e-4 : 0.2;
   }
   chance_ =
       deviations_.rowwise().squaredNorm() / static_cast<double>(replicates.cols() - 1) + floor_;
@@ -49,6 +55,12 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
   // Residuals carry the mean's own error, and are divided by estimated variances.
   const auto count = static_cast<double>(deviations_.cols());
   const double expected = (1 + 1 / count) * (count - 1) / (count - 3);
+  // Smaller misfits are the optimiser's, which must not lose sight of the texture it has yet to
+  // match.
+  const bool is_faulty = misfit(residuals) > evident_misfit;
+  std::ranges::transform(statistics_, repeats_.begin(), [&](const Statistic& statistic) {
+    return is_faulty && statistic.kind != Statistic::Kind::mean ? texture_repeats : 1;
+  });
   for (int family = 0; family < Statistic::families; ++family) {
     std::vector<Index> members;
     for (Index i = 0; i < residuals.size(); ++i) {
@@ -64,7 +76,11 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
   }
 }
 
-VectorXd Scatter::weights() const { return (chance_ + model_error_).cwiseSqrt().cwiseInverse(); }
+VectorXd Scatter::variances() const { return chance_ + model_error_; }
+
+VectorXd Scatter::weights() const {
+  return (chance_ + model_error_.cwiseProduct(repeats_)).cwiseSqrt().cwiseInverse();
+}
 
 double Scatter::misfit(const VectorXd& residuals) const {
   constexpr double median_of_chi_square = 0.455;
@@ -83,11 +99,12 @@ MatrixXd Scatter::covariance(const MatrixXd& jacobian, const Bounds& bounds) con
     return information.ldlt().solve(MatrixXd::Identity(prior.size(), prior.size()));
   };
 
-  const VectorXd variances = chance_ + model_error_;
+  const VectorXd model_error = model_error_.cwiseProduct(repeats_);
+  const VectorXd variances = chance_ + model_error;
   const MatrixXd bread = inverse_information(variances);
   const MatrixXd gain = bread * jacobian.transpose() * variances.cwiseInverse().asDiagonal();
-  MatrixXd covariance =
-      gain * model_error_.asDiagonal() * gain.transpose() + bread * prior.asDiagonal() * bread;
+  MatrixXd covariance = ring_repeats * gain * model_error.asDiagonal() * gain.transpose() +
+                        bread * prior.asDiagonal() * bread;
 
   // Each replicate is fitted as the photograph is: with a mean and weights that it had no part in.
   const auto count = static_cast<double>(deviations_.cols());
@@ -95,7 +112,7 @@ MatrixXd Scatter::covariance(const MatrixXd& jacobian, const Bounds& bounds) con
   for (const auto& deviation : deviations_.colwise()) {
     const VectorXd from_others = deviation * count / (count - 1);
     const VectorXd others =
-        (squares - deviation.cwiseProduct(from_others)) / (count - 2) + floor_ + model_error_;
+        (squares - deviation.cwiseProduct(from_others)) / (count - 2) + floor_ + model_error;
     const VectorXd error =
         inverse_information(others) * jacobian.transpose() * from_others.cwiseQuotient(others);
     covariance += error * error.transpose() / count;
@@ -113,7 +130,7 @@ VectorXd rough_weights(const std::vector<Statistic>& statistics) {
   VectorXd variances = 20 * pixel_counts(statistics).cwiseInverse();
   for (Index i = 0; const Statistic& statistic : statistics) {
     variances[i] =
-        statistic.family() == 0 ? variances[i] / 4 + square(0.02) : variances[i] + square(0.08);
+        statistic.is_level() ? variances[i] / 4 + square(0.02) : variances[i] + square(0.08);
     ++i;
   }
   return variances.cwiseSqrt().cwiseInverse();

@@ -6,6 +6,9 @@
 
 namespace glintkit {
 
+/// Past this misfit, the model does not describe the photograph.
+inline constexpr double evident_misfit = 4;
+
 /// The statistics of several renders with the same parameters.
 class Scatter {
  public:
@@ -18,7 +21,10 @@ class Scatter {
   /// precisely.
   void allow_for_misfit(const Eigen::VectorXd& residuals);
 
-  /// One over each statistic's standard deviation, with that allowance.
+  /// Of each statistic on its own, with that allowance.
+  Eigen::VectorXd variances() const;
+
+  /// For the residuals of all statistics together.
   Eigen::VectorXd weights() const;
 
   /// The median squared residual over what chance alone would give: about 1 if the model is right.
@@ -36,6 +42,7 @@ class Scatter {
   Eigen::VectorXd mean_;
   Eigen::MatrixXd deviations_;
   Eigen::VectorXd floor_, chance_, model_error_;  // variances
+  Eigen::VectorXd repeats_;
 };
 
 /// Weights for a start far from the answer, from pixel counts alone.

@@ -103,9 +103,8 @@ def info() -> None:
     from glintkit import machine
 
     found = machine.info()
-    print(
-        f"glintkit {found['version']}, built {'with' if found['built_with_cuda'] else 'without'} CUDA"
-    )
+    cuda = "with" if found["built_with_cuda"] else "without"
+    print(f"glintkit {found['version']}, built {cuda} CUDA")
     print(f"cpu: {found['processor']}, {found['threads']} threads, {found['simd']}")
     for index, gpu in enumerate(found["gpus"]):
         state = gpu["problem"] or f"{gpu['memory_bytes'] / 2**30:.0f} GiB"

@@ -8,7 +8,7 @@ Report = Callable[[str, float], object]
 
 @contextmanager
 def reporter(progress: bool | Report) -> Iterator[Report]:
-    """Yields a function of the stage and the share done: the caller's own, a bar's, or a mute one."""
+    """Yields a function of the stage and the share done: the caller's, a bar's or a mute one."""
     if callable(progress):
         yield progress
         return

@@ -66,7 +66,7 @@ class StreamedGrids:
         with replacing(path) as partial, partial.open("wb") as file, reporter(progress) as report:
             if size > (free := shutil.disk_usage(partial).free):
                 raise OSError(
-                    f"{path} would take {size / 2**30:,.1f} GiB, but {free / 2**30:,.1f} GiB is free"
+                    f"{path} needs {size / 2**30:,.1f} GiB, but {free / 2**30:,.1f} GiB is free"
                 )
             header = {"descr": item.str, "fortran_order": False, "shape": shape}
             np.lib.format.write_array_header_1_0(file, header)

@@ -129,8 +129,9 @@ def results_under(tmp_path, **environment):
 import sys, numpy as np, glintkit as gk
 from glintkit.bench.workloads import grid, scatter
 glint, samples = gk.Glint(alpha=0.3, relative_area=0.9), scatter(50_001)
+smooth = gk.Beckmann(alpha=0.3, f0=(1, 0.5, 0))
 np.savez(sys.argv[1], glint.brdf(**samples, device="cpu"), glint.grid(**grid(33), device="cpu"),
-         gk.Beckmann(alpha=0.3, f0=(1, 0.5, 0)).brdf(samples["light"], samples["view"], dtype="float16"),
+         smooth.brdf(samples["light"], samples["view"], dtype="float16"),
          gk.simulate_flash(width=200, height=150, device="cpu"))
 """
     command = [sys.executable, "-c", program, tmp_path / "results.npz"]

@@ -52,7 +52,7 @@ class Suite:
         self.frame = functools.cache(lambda: workloads.frame(3840 // shrink, 2176 // shrink))
         self.scatter = functools.cache(lambda: workloads.scatter(3840 * 2176 // shrink**2))
 
-    def grid(self, side: int = 1024, **changes: Any) -> Arrays:
+    def grid(self, side: int = 1024, /, **changes: Any) -> Arrays:
         """Keeps the footprints' size in UV and in UV spacings, by taking a corner of the grid."""
         arrays = workloads.grid(side)
         kept = max(side // self.shrink, 1)

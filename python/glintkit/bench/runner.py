@@ -46,7 +46,7 @@ def _time_case(case: Case, device: str, gpu: int, speeds: dict[str, float]) -> R
     out = case.call(**arrays, device=device, dtype=dtype)
     seconds = median_seconds(
         lambda: case.call(**arrays, device=device, out=out),
-        lambda: resident and _core.synchronize(gpu, 0),
+        lambda: _core.synchronize(gpu, 0) if resident else None,
     )
     written = math.prod(out.shape) * dtype.itemsize
     if gpu >= 0 and not resident:

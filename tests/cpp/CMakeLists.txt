@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(glintkit_tests
+  evaluation_test.cpp fit_test.cpp grid_plan_test.cpp least_squares_test.cpp model_test.cpp)
+target_link_libraries(glintkit_tests PRIVATE glintkit Eigen3::Eigen GTest::gtest_main)
+gtest_discover_tests(glintkit_tests NO_PRETTY_VALUES)
+
+foreach(isa avx2 avx512)
+  if(TARGET glintkit_${isa})
+    add_test(NAME InstructionSets.${isa}_code_stays_in_its_namespace
+      COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.sh ${isa} $<TARGET_OBJECTS:glintkit_${isa}>)
+  endif()
+endforeach()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "cuda/cuda_backend.h"
+#include "host/device.h"
+
+namespace glintkit {
+
+class OnEachDevice : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (const std::string& problem = cuda::availability().problem;
+        GetParam() == "cuda" && !problem.empty()) {
+      const char* required = std::getenv("GLINTKIT_REQUIRE_GPU");
+      ASSERT_FALSE(required != nullptr && std::string(required) == "1") << problem;
+      GTEST_SKIP() << problem;
+    }
+  }
+
+  static Device device() { return Device::named(GetParam()); }
+};
+
+#define GLINTKIT_ON_EACH_DEVICE(suite)                                     \
+  INSTANTIATE_TEST_SUITE_P(Devices, suite, testing::Values("cpu", "cuda"), \
+                           [](const auto& test) { return test.param; })
+
+}  // namespace glintkit

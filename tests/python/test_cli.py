@@ -1,0 +1,110 @@
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import glintkit as gk
+from glintkit import images
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "data" / "simulated_blue_metallic.png"
+
+
+def glintkit(*arguments, **environment):
+    command = [sys.executable, "-m", "glintkit", *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, cwd=ROOT, env={**os.environ, **environment}
+    )
+
+
+def test_the_readme_example(device, tmp_path):
+    example = re.search(r"scripts/glintkit (fit .*) -o", (ROOT / "README.md").read_text())[1]
+    done = glintkit(*shlex.split(example), "-o", tmp_path / "new" / "fit", "--device", device)
+    assert done.returncode == 0, done.stderr
+    report = json.loads((tmp_path / "new" / "fit" / "fit.json").read_text())
+    assert (report["format"], report["status"], report["version"]) == (1, "ok", gk.__version__)
+    assert report["device"].startswith(device)
+    assert report["lut"]["name"] == "balanced"
+    assert report["geometry"][0]["pixel_size_uv"] == pytest.approx(1 / 512)
+    assert set(report["parameters"]["alpha"]) == {"value", "low", "high"}
+    assert report["parameters"]["alpha"]["value"] == pytest.approx(0.2, rel=0.03)
+    assert report["parameters"]["log_density"]["value"] == pytest.approx(18, abs=0.3)
+    assert images.read_photograph(tmp_path / "new" / "fit" / "comparison.png").std() > 20
+
+
+def test_exif_rotation_is_applied(tmp_path):
+    upright = images.read_photograph(EXAMPLE)[:300]
+    images.write(tmp_path / "turned.tif", np.rot90(upright), {"Orientation": 6})
+    np.testing.assert_array_equal(images.read_photograph(tmp_path / "turned.tif"), upright)
+
+
+def test_a_baked_file_serves_as_the_lut(device, tmp_path):
+    path = tmp_path / "lut.exr"
+    assert (
+        glintkit("bake", "--preset", "chermain2020", "-o", path, "--device", device).returncode == 0
+    )
+    expected = gk.bake_lut("chermain2020", device=device).values
+    np.testing.assert_array_equal(gk.load_lut(path).values, expected)
+    assert glintkit("fit", EXAMPLE, "--fov", 50, "--lut", path, "-o", tmp_path).returncode == 0
+    assert json.loads((tmp_path / "fit.json").read_text())["lut"]["name"] == "chermain2020"
+
+
+def test_bench_writes_numbers_and_a_plot(device, tmp_path):
+    done = glintkit(
+        "bench", "--quick", "--only", "frame", "--wide", "--device", device, "-o", tmp_path
+    )
+    assert done.returncode == 0, done.stderr
+    rows = json.loads((tmp_path / "bench.json").read_text())["throughput"]
+    assert [row["samples"] for row in rows] == [240 * 136] * 6
+    assert all(row["name"] in done.stdout for row in rows)
+    assert (tmp_path / "bench.png").stat().st_size > 0
+
+
+def test_without_a_gpu_auto_says_why_and_cuda_fails(tmp_path):
+    assert "auto: the CPU, because" in glintkit("info", CUDA_VISIBLE_DEVICES="").stdout
+    fit = ("fit", EXAMPLE, "--fov", 50, "-o", tmp_path)
+    assert "Using the CPU: " in glintkit(*fit, CUDA_VISIBLE_DEVICES="").stderr
+    refused = glintkit(*fit, "--device", "cuda", CUDA_VISIBLE_DEVICES="")
+    assert refused.returncode == 1
+    assert "CUDA is not available" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("fit", "missing.jpg", "--fov", 50), "missing.jpg"),
+        (("fit", "README.md", "--fov", 50), "README.md cannot be read as an image"),
+        (("fit", EXAMPLE, "--fov", 500), "field of view"),
+        (("fit", EXAMPLE, "--fov", 50, "--lut", "nope"), "balanced, chermain2020"),
+        (("bake", "--preset", "nope"), "balanced or chermain2020"),
+        (("bake",), "must end in .exr or .npy"),
+        (("bench", "--only", "nope"), "no case"),
+    ],
+)
+def test_bad_input_is_named_and_writes_nothing(tmp_path, arguments, message):
+    done = glintkit(*arguments, "-o", tmp_path / "out")
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
+def test_a_truncated_photograph_is_refused(tmp_path, suffix):
+    path = (tmp_path / "cut").with_suffix(suffix)
+    images.write(path, images.read_photograph(EXAMPLE))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(ValueError, match=r"damaged|cannot be read"):
+        gk.Capture.flash(path, fov_deg=50)
+
+
+def test_help_imports_no_numerical_library():
+    imported = glintkit("--help", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "typer" in imported
+    assert not re.search(r"numpy|glintkit\._core|matplotlib", imported)
