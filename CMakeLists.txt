@@ -3,7 +3,7 @@ project(glintkit VERSION 0.1.0 LANGUAGES CXX)
 
 set(GLINTKIT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set_property(CACHE GLINTKIT_CUDA PROPERTY STRINGS AUTO ON OFF)
-option(GLINTKIT_PYTHON "Build the Python extension" ${SKBUILD})
+option(GLINTKIT_PYTHON "Build the Python extension" OFF)
 option(GLINTKIT_TESTS "Build the C++ tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

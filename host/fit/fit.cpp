@@ -37,6 +37,9 @@ class Fitter {
     scan();
     stage("Matching statistics", 0.2);
     descend(5);
+    if (scan_coats()) {
+      descend(5);
+    }
     stage("Weighing statistics", 0.4);
     for (int round = 0; round < 3; ++round) {
       const VectorXd before = x_;
@@ -85,18 +88,16 @@ class Fitter {
                     {.tolerance = tolerance, .max_iterations = iterations});
   }
 
-  void descend(double tolerance) {
-    const LeastSquaresSummary summary = minimize_from(x_, bounds_, tolerance, 20);
-    x_ = summary.x;
+  void descend(double tolerance) { x_ = minimize_from(x_, bounds_, tolerance, 20).x; }
 
-    converged_ = summary.converged;
-  }
-
-  bool moved_little(const VectorXd& before) const {
-    const auto moved = [&](const char* name) {
-      return abs(x_[parameters_.index(name)] - before[parameters_.index(name)]);
-    };
-    return std::max({moved("alpha"), moved("log_density"), moved("blur_px")}) < 1;
+  /// By less than one step, or than a quarter of the interval.
+  bool moved_little(const VectorXd& before, const MatrixXd& spread = {}) const {
+    return std::ranges::all_of(
+        std::array{"alpha", "log_density", "blur_px"}, [&](const char* name) {
+          const Eigen::Index i = parameters_.index(name);
+          return abs(x_[i] - before[i]) <
+                 max(spread.size() > 0 ? std::sqrt(spread(i, i)) / 2 : 0, 1.0);
+        });
   }
 
   VectorXd with_blur(VectorXd x, double blur) const {
@@ -117,9 +118,30 @@ class Fitter {
             parameters_.with(with_blur(x_, blur), "log_density", moments_.density_at_level(level));
       }
     }
+    move_to_best(points);
+  }
+
+  /// A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it
+  /// back.
+  bool scan_coats() {
+    constexpr std::array ratios{0.04, 0.1, 0.25};
+    constexpr std::array peaks{0.3, 2.0, 12.0, 80.0};  // over the flake lobe's
+    MatrixXd points = x_.replicate(1, 1 + ratios.size() * peaks.size());
+    for (Eigen::Index column = 1; const double ratio : ratios) {
+      for (const double peak : peaks) {
+        const double coat = parameters_.get(x_, "flake_brightness") * peak * square(ratio);
+        points.col(column++) =
+            parameters_.with(parameters_.with(x_, "coat_ratio", ratio), "coat", coat);
+      }
+    }
+    return move_to_best(points) > 0;
+  }
+
+  Eigen::Index move_to_best(const MatrixXd& points) {
     Eigen::Index best = 0;
     residuals(points).colwise().squaredNorm().minCoeff(&best);
     x_ = points.col(best);
+    return best;
   }
 
   /// Takes weights from replicates, and moves the target by the fixed pattern's own luck.
@@ -210,7 +232,7 @@ class Fitter {
   /// A last, linear step from the mean of many replicates takes the fixed pattern out of the
   /// answer. Returns the residuals there.
   VectorXd polish(Scatter& scatter, const MatrixXd& jacobian) {
-    constexpr double linear_reach = 2;
+    constexpr double linear_reach = 3;
     const VectorXd anchor = x_;
     const Bounds near{bounds_.low.cwiseMax((anchor.array() - linear_reach).matrix()),
                       bounds_.high.cwiseMin((anchor.array() + linear_reach).matrix())};
@@ -230,13 +252,19 @@ class Fitter {
   }
 
   FitResult conclude(bool has_coat, bool has_sparkle) {
-    Scatter scatter = reweigh(large_ ? 12 : 32);
-    const double least_density = has_sparkle ? unknown : density_lower_bound();
-    const MatrixXd jacobian = mean_jacobian();
     FitResult result{};
-    result.misfit = scatter.misfit(polish(scatter, jacobian));
-    const MatrixXd spread =
-        scatter.covariance(jacobian, bounds_) * square(scatter.interval_reach());
+    MatrixXd spread;
+    // Where the polish has far to go, the fixed pattern led the search astray, and it is repeated.
+    for (int passes_left = large_ ? 2 : 6; passes_left > 0; --passes_left) {
+      const VectorXd before = x_;
+      Scatter scatter = reweigh(large_ ? 12 : 32);
+      const MatrixXd jacobian = mean_jacobian();
+      result.misfit = scatter.misfit(polish(scatter, jacobian));
+      spread = scatter.covariance(jacobian, bounds_) * square(scatter.interval_reach());
+      if (converged_ = moved_little(before, spread); converged_) {
+        break;
+      }
+    }
 
     auto& estimates = result.parameters;
     for (Eigen::Index i = 0; const Parameter& parameter : parameters_.list()) {
@@ -266,7 +294,7 @@ class Fitter {
       for (const std::string& name : sparkle_parameters()) {
         estimates[name] = {unknown, unknown, unknown};
       }
-      estimates["log_density"].low = least_density;
+      estimates["log_density"].low = density_lower_bound();
     }
     judge(result, has_sparkle);
     return result;

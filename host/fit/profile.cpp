@@ -204,7 +204,7 @@ Profile fit_profile(const Photograph& photograph, const Luminance& luminance) {
   // The widths start in proportion to the slopes that the frame covers.
   const double corner_slope = surface_point(photograph.geometry, 0.0, 0.0).slope();
   std::optional<LeastSquaresSummary> best;
-  for (const double share : {0.2, 0.6}) {
+  for (const double share : {0.07, 0.2, 0.6}) {
     const VectorXd start = parameters.with(parameters.start(), "alpha", share * corner_slope);
     LeastSquaresSummary summary =
         minimize(std::cref(model), start, parameters.bounds(), profile_options);
