@@ -33,7 +33,8 @@ add_library(glintkit STATIC
   host/capture.cpp host/device.cpp host/evaluation.cpp host/glint.cpp host/lut.cpp
   host/picture.cpp host/smooth_lobe.cpp
   host/fit/fit.cpp host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp
-  host/fit/parameters.cpp host/fit/profile.cpp host/fit/statistics.cpp host/fit/uncertainty.cpp)
+  host/fit/parameters.cpp host/fit/profile.cpp host/fit/statistics.cpp host/fit/uncertainty.cpp
+  host/fit/verdict.cpp)
 add_library(glintkit::glintkit ALIAS glintkit)
 target_compile_features(glintkit PUBLIC cxx_std_20)
 target_include_directories(glintkit PUBLIC ${PROJECT_SOURCE_DIR})

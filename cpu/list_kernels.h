@@ -14,13 +14,19 @@ void evaluate_smooth(const Model model, const SampleList& list, const Output out
   for (std::int64_t first = 0; first < list.count; first += block_size) {
     const auto count = static_cast<int>(lesser(block_size, list.count - first));
     block.read(list, first, count);
+    // Two short loops overlap their iterations better than one long one.
+    Pack values[block_size / lanes][channels];
     for (int i = 0; i < count; i += lanes) {
-      Pack values[channels];
-      model.evaluate(block.light(i), block.view(i), values);
+      model.evaluate(block.light(i), block.view(i), values[i / lanes]);
+    }
+    for (int i = 0; i < count; i += lanes) {
       const std::int64_t left = std::int64_t{count - i} * channels;
-      for (int part = 0; part < channels && std::int64_t{part} * lanes < left; ++part) {
-        const std::int64_t done = std::int64_t{part} * lanes;
-        write_lanes(out, (first + i) * channels + done, interleaved(values, part), left - done);
+#pragma GCC unroll 3
+      for (int part = 0; part < channels; ++part) {
+        if (const std::int64_t done = std::int64_t{part} * lanes; done < left) {
+          write_lanes(out, (first + i) * channels + done, interleaved(values[i / lanes], part),
+                      left - done);
+        }
       }
     }
   }

@@ -7,11 +7,16 @@ namespace glintkit::cpu::GLINTKIT_ISA {
 
 /// Zero below 2^-100, so that later products are not subnormal, which is slow.
 GLINTKIT_INLINE Pack exp2(Pack x) {
-  const Pack bounded = clamp(x, -100.0F, 127.0F);
+  const Pack bounded = min(x, 127.0F);
   const Pack whole = rint(bounded);
   const Pack fraction = polynomial(bounded - whole, 1.00000007F, 0.693146967F, 0.240221197F,
                                    0.0555071329F, 9.67554129e-3F, 1.32764668e-3F);
-  return select(x > -100.0F, fraction * power_of_two(whole), 0.0F);
+#ifdef __AVX512F__
+  return _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x.v, Pack(-100.0F).v, _CMP_GT_OQ), fraction.v,
+                                whole.v);
+#else
+  return select(x > -100.0F, fraction * power_of_two(max(whole, -100.0F)), 0.0F);
+#endif
 }
 
 /// Exact at powers of two. Zero gives -127.

@@ -4,18 +4,9 @@
 namespace glintkit::cuda {
 namespace {
 
-#ifndef X_THREADS
-#define X_THREADS 256
-#endif
-#ifndef X_LBLOCKS
-#define X_LBLOCKS 4
-#endif
-#ifndef X_ROUNDS
-#define X_ROUNDS 4
-#endif
-constexpr int block_threads = X_THREADS;
+constexpr int block_threads = 256;
 constexpr int block_warps = block_threads / warp_size;
-constexpr int most_rounds = X_ROUNDS;
+constexpr int most_rounds = 2;  // with more, sorted inputs push the LUT out of the cache
 
 /// A warp takes as long as its largest ellipse. Where a block's ellipses differ much in size, this
 /// puts its samples in order of size, and returns true.
@@ -61,7 +52,7 @@ __device__ bool sort_by_cost(const GlintModel& glint, const SampleList& list, st
   return true;
 }
 
-__global__ void __launch_bounds__(block_threads, X_LBLOCKS)
+__global__ void __launch_bounds__(block_threads, 4)
     glint_list_kernel(const __grid_constant__ GlintModel glint, Quantity quantity,
                       const __grid_constant__ SampleList list, int rounds, const Output out) {
   __shared__ std::uint16_t order[block_threads * most_rounds];

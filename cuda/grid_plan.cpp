@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "backend/array.h"
 
@@ -88,7 +89,7 @@ double cost_from(int threshold, const GlintModel& glint, const Boxes& boxes, dou
 /// About how many pairs of cells lie under the filters of one patch of UVs.
 double patch_pairs(const TabulatedFootprint& footprint, const GlintModel& glint, double spacing) {
   double cells = 0;
-  for (const auto& [ellipse, share, table] : footprint.steps) {
+  for (const auto& [ellipse, share, table, prefetches] : footprint.steps) {
     const double side = (patch_side - 1) * spacing * cells_per_uv(glint, table.level) + 1;
     const double swept =
         ellipse.area() + 2 * side * (ellipse.reach.x + ellipse.reach.y) + side * side;
@@ -135,11 +136,15 @@ GridPlan plan_grid(const GlintModel& glint, const UvBounds& bounds, std::int64_t
       plan.pairs += static_cast<std::int64_t>(box.pairs());
     }
   }
+  std::array<bool, level_count> prefetched{};
   for (int index = 0; const Placed& footprint : placed) {
     const auto finer = static_cast<int>(footprint.level);
     const auto step = [&](int k) -> TabulatedFootprint::Step {
-      return {filter_ellipse(glint, footprint, static_cast<float>(finer + k)),
-              footprint.share(glint, k), tables[finer + k]};
+      const int m = finer + k;
+      const Ellipse<float> ellipse = filter_ellipse(glint, footprint, static_cast<float>(m));
+      const float share = footprint.share(glint, k);
+      const bool is_tallest = share > 0 && ellipse.reach.y >= 0.999F * boxes[m].reach.y;
+      return {ellipse, share, tables[m], is_tallest && !std::exchange(prefetched[m], true)};
     };
     if (finer < threshold) {
       plan.direct.push_back(index++);

@@ -29,6 +29,7 @@ struct TabulatedFootprint {
     Ellipse<float> ellipse;
     float share;
     LevelTable table;
+    bool prefetches;  // one footprint does for each table: that with the tallest ellipse
   };
   Step steps[2];
   float taint;

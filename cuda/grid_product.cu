@@ -16,26 +16,13 @@ namespace {
 
 namespace cg = cooperative_groups;
 
-#ifndef X_PWARPS
-#define X_PWARPS 4
-#endif
-#ifndef X_GROUPS
-#define X_GROUPS 2
-#endif
-#ifndef X_PBLOCKS
-#define X_PBLOCKS 4
-#endif
-#ifndef X_ROOM
-#define X_ROOM 3
-#endif
-#ifndef X_BATCH
-#define X_BATCH 4
-#endif
-constexpr int block_warps = X_PWARPS;
+constexpr int block_warps = 4;
+constexpr int resident_blocks = 4;  // with more, registers spill
+constexpr int groups_at_once = 2;
 constexpr int patch_uvs = patch_side * patch_side;
 constexpr int group_directions = 32;
 constexpr int task_directions = 1024;
-constexpr int batch_steps = X_BATCH;  // whose loads are in flight together
+constexpr int batch_steps = 4;  // whose loads are in flight together
 
 using Sums = float[4][4];  // for one group of directions
 
@@ -194,12 +181,14 @@ __device__ int store_steps(const GlintModel& glint, const TabulatedFootprint& fo
               Step& step = steps[::min(count++, room - 1)];
               step.weights[lane()] = packed(weights, {weight_gain, weight_gain});
               step.places[lane() % 4] = values.place(pair);
-#ifdef X_PREFETCH
-              if (X_PREFETCH == 1 ? footprint.index == 3 || (footprint.index == 2 && k == 0)
-                                  : (weights[0].x + weights[1].y > 0.3F && lane() / 4 < 9 && 0))
-                asm volatile("prefetch.global.L2 [%0];" ::"l"(
-                    values.pairs + pair * values.pitch + ::min(lane() / 4 * 32, values.pitch - 1)));
-#endif
+              if (footprint.steps[k].prefetches) {
+                // Lane g fetches group g, so all but the first wait for the cache and not for
+                // memory.
+                const int direction = ::min(
+                    blockIdx.y * task_directions + lane() / 4 * group_directions, values.pitch - 1);
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(values.pairs + pair * values.pitch +
+                                                              direction));
+              }
             },
             scale);
     for (int i = first; i < ::min(count, room); ++i) {
@@ -318,7 +307,7 @@ __device__ void multiply_unstored(const GlintModel& glint, const TabulatedFootpr
   rows.write(total, values, first_direction, out, false);
 }
 
-__global__ void __launch_bounds__(block_warps* warp_size, X_PBLOCKS)
+__global__ void __launch_bounds__(block_warps* warp_size, resident_blocks)
     product_kernel(const __grid_constant__ GlintModel glint, const __grid_constant__ Grid grid,
                    const std::uint32_t* __restrict__ order,
                    const TabulatedFootprint* __restrict__ footprints, unsigned footprint_count,
@@ -350,15 +339,15 @@ __global__ void __launch_bounds__(block_warps* warp_size, X_PBLOCKS)
     }
     return;
   }
-  constexpr int stride = X_GROUPS * group_directions;
+  constexpr int stride = groups_at_once * group_directions;
   const bool is_regular = out.precision == Precision::float32 &&
                           reinterpret_cast<std::uintptr_t>(out.data) % 16 == 0 &&
                           grid.direction_count() % 4 == 0 && first_uv + patch_uvs <= grid.uv_count;
   for (; is_regular && direction + stride <= end; direction += stride) {
-    multiply<X_GROUPS, true>(steps, count, values, direction, rows, out);
+    multiply<groups_at_once, true>(steps, count, values, direction, rows, out);
   }
   for (; direction + stride - group_directions < end; direction += stride) {
-    multiply<X_GROUPS, false>(steps, count, values, direction, rows, out);
+    multiply<groups_at_once, false>(steps, count, values, direction, rows, out);
   }
   for (; direction < end; direction += group_directions) {
     multiply<1, false>(steps, count, values, direction, rows, out);
@@ -374,7 +363,7 @@ void launch_product(const GlintModel& glint, const Grid& grid, const std::uint32
   constexpr int shared_bytes = 48 << 10;
   constexpr int most_steps = shared_bytes / sizeof(Step) / batch_steps * batch_steps;
   const auto room = static_cast<int>(
-      round_up(std::llround(min(patch_pairs / X_ROOM, double{most_steps})), batch_steps));
+      round_up(std::llround(min(1.25 * patch_pairs / 4 + 1, double{most_steps})), batch_steps));
   const int warps = std::min(most_steps / room, block_warps);
   const std::int64_t tasks = ceil_div(grid.uv_count, patch_uvs) * footprint_count;
   product_kernel<<<{blocks_for(tasks, warps), blocks_for(values.directions, task_directions)},

@@ -25,11 +25,34 @@ GLINTKIT_INLINE void glint_values(const GlintModel& glint, const Vec2<Real>& uv,
     for (Real& sum : sums) {
       sum = 0.0F;
     }
-    while (walk.next()) {
-      const Cell<Real> cell = cells[walk.index()];
-      total_weight = total_weight + walk.weight();
+    const auto add = [&](const Cell<Real>& cell, Real weight) {
+      total_weight = total_weight + weight;
       for (int n = 0; n < N; ++n) {
-        sums[n] = sums[n] + walk.weight() * cell_value(glint.lut, cell, slopes[n]);
+        sums[n] = sums[n] + weight * cell_value(glint.lut, cell, slopes[n]);
+      }
+    };
+    if constexpr (NumberTraits<Real>::lanes == 1) {
+      while (walk.next()) {
+        add(cells[walk.index()], walk.weight());
+      }
+    } else {
+      // A cell's state is one long chain of dependent steps. A CPU overlaps such chains only in a
+      // short loop, so states are found for several cells before their values.
+      constexpr int batch = 32;
+      for (int count = batch; count == batch;) {
+        Bits<Real> seeds[batch];
+        Real weights[batch];
+        for (count = 0; count < batch && walk.next(); ++count) {
+          seeds[count] = walk.index();
+          weights[count] = walk.weight();
+        }
+        Cell<Real> states[batch];
+        for (int i = 0; i < count; ++i) {
+          states[i] = cells[seeds[i]];
+        }
+        for (int i = 0; i < count; ++i) {
+          add(states[i], weights[i]);
+        }
       }
     }
     const Real share = footprint.share(glint, step) / total_weight;

@@ -7,6 +7,7 @@
 #include "backend/errors.h"
 #include "host/fit/moments.h"
 #include "host/fit/uncertainty.h"
+#include "host/fit/verdict.h"
 
 namespace glintkit {
 namespace {
@@ -150,7 +151,7 @@ class Fitter {
     Scatter scatter(moments_.statistics(), replicates);
     scatter.allow_for_misfit(scatter.mean() - moments_.observed());
     weights_ = scatter.weights();
-    variances_ = scatter.variances();
+
     target_ = moments_.observed() + replicates.col(0) - scatter.mean();
     return scatter;
   }
@@ -164,10 +165,7 @@ class Fitter {
     return names;
   }
 
-  /// Turns squared residuals into the evidence that each statistic gives on its own.
-  VectorXd all_statistics() const {
-    return weights_.cwiseAbs2().cwiseProduct(variances_).cwiseInverse();
-  }
+  VectorXd all_statistics() const { return VectorXd::Ones(target_.size()); }
 
   /// Only contrast is evidence of sparkle: density also bends the mean a little, through the LUT.
   VectorXd contrasts() const {
@@ -175,7 +173,7 @@ class Fitter {
     std::ranges::transform(moments_.statistics(), chosen.begin(), [](const Statistic& statistic) {
       return statistic.kind == Statistic::Kind::energy ? 1.0 : 0.0;
     });
-    return chosen.cwiseProduct(all_statistics());
+    return chosen;
   }
 
   double cost_at(const VectorXd& x, const VectorXd& counted) const {
@@ -240,13 +238,21 @@ class Fitter {
       return (jacobian * (points.colwise() - anchor)).colwise() +
              (scatter.mean() - moments_.observed());
     };
-    for (int round = 0; round < 3; ++round) {
-      const VectorXd weights = scatter.weights();
+    const auto solve = [&](const VectorXd& weights, const std::vector<std::string>& held) {
       const auto weighted = [&](const MatrixXd& points) -> MatrixXd {
         return weights.asDiagonal() * differences(points);
       };
-      x_ = minimize(weighted, x_, near, {.tolerance = 1e-3}).x;
+      x_ = minimize(weighted, x_, parameters_.holding(near, x_, held), {.tolerance = 1e-3}).x;
       scatter.allow_for_misfit(differences(x_));
+    };
+    for (int round = 0; round < 3; ++round) {
+      if (scatter.misfit(differences(x_)) < evident_misfit) {
+        solve(scatter.weights(), {});
+      } else {
+        // Otherwise the lobes bend to mend the texture, and the density to mend the profile.
+        solve(scatter.profile_weights(), moments_.texture_parameters());
+        solve(scatter.weights(), moments_.profile_parameters());
+      }
     }
     return differences(x_);
   }
@@ -254,38 +260,21 @@ class Fitter {
   FitResult conclude(bool has_coat, bool has_sparkle) {
     FitResult result{};
     MatrixXd spread;
+    bool converged = false;
     // Where the polish has far to go, the fixed pattern led the search astray, and it is repeated.
-    for (int passes_left = large_ ? 2 : 6; passes_left > 0; --passes_left) {
+    for (int passes_left = large_ ? 4 : 6; passes_left > 0; --passes_left) {
       const VectorXd before = x_;
       Scatter scatter = reweigh(large_ ? 12 : 32);
       const MatrixXd jacobian = mean_jacobian();
       result.misfit = scatter.misfit(polish(scatter, jacobian));
       spread = scatter.covariance(jacobian, bounds_) * square(scatter.interval_reach());
-      if (converged_ = moved_little(before, spread); converged_) {
+      if (converged = moved_little(before, spread); converged) {
         break;
       }
     }
 
+    result.parameters = estimates_of(parameters_, x_, spread);
     auto& estimates = result.parameters;
-    for (Eigen::Index i = 0; const Parameter& parameter : parameters_.list()) {
-      const double reach = std::sqrt(spread(i, i));
-      estimates[parameter.name] = {parameter.value(x_[i]), parameter.value(x_[i] - reach),
-                                   parameter.value(x_[i] + reach)};
-      ++i;
-    }
-    const Estimate alpha = estimates["alpha"];
-    estimates["roughness"] = {sqrt(alpha.value), sqrt(alpha.low), sqrt(alpha.high)};
-
-    VectorXd log_gradient = VectorXd::Zero(x_.size());
-    for (const char* factor : {"alpha", "coat_ratio"}) {
-      log_gradient[parameters_.index(factor)] = parameters_[factor].step;
-    }
-    const double coat_alpha = alpha.value * estimates["coat_ratio"].value;
-    const double coat_reach = std::exp(std::sqrt(log_gradient.dot(spread * log_gradient)));
-    estimates["coat_alpha"] = {coat_alpha, coat_alpha / coat_reach,
-                               min(coat_alpha * coat_reach, 1.0)};
-    estimates.erase("coat_ratio");
-
     if (!has_coat) {
       estimates["coat"] = {0, 0, unknown};
       estimates["coat_alpha"] = {unknown, unknown, unknown};
@@ -296,41 +285,8 @@ class Fitter {
       }
       estimates["log_density"].low = density_lower_bound();
     }
-    judge(result, has_sparkle);
+    judge(result, parameters_, converged);
     return result;
-  }
-
-  void judge(FitResult& result, bool has_sparkle) const {
-    const Estimate alpha = result.parameters["alpha"];
-    const Estimate density = result.parameters["log_density"];
-    const auto at_bound = [&](const char* name, double value) {
-      return value <= parameters_[name].low || value >= 0.999 * parameters_[name].high;
-    };
-    const auto verdict = [&](FitStatus status, const char* message) {
-      result.status = status;
-      result.message = message;
-    };
-    if (!has_sparkle) {
-      verdict(FitStatus::no_sparkle,
-              "A smooth surface matches as well as a sparkling one, so density has only a lower "
-              "bound. Move closer, or use a smaller light.");
-    } else if (at_bound("alpha", alpha.value) || alpha.high > 2 * alpha.low) {
-      verdict(FitStatus::undetermined,
-              "The photograph does not determine roughness. It must show the flash's highlight "
-              "and its fall-off.");
-    } else if (at_bound("log_density", density.value) || density.high - density.low > 4) {
-      verdict(FitStatus::undetermined,
-              "The photograph does not determine density: its sparkle is too faint, or sparser "
-              "than the model can draw at this pixel size.");
-    } else if (!converged_) {
-      verdict(FitStatus::not_converged, "The match was still improving when the fit stopped.");
-    } else if (result.misfit > evident_misfit) {
-      verdict(FitStatus::ok,
-              "Renders differ from the photograph by more than chance, and the intervals are "
-              "widened for it. Check the picture.");
-    } else {
-      verdict(FitStatus::ok, "Renders match the photograph to within chance.");
-    }
   }
 
   std::function<void(const std::string&, double)> progress_;
@@ -341,9 +297,7 @@ class Fitter {
   bool large_;  // chance matters less with many pixels, and renders cost more
   VectorXd x_;
   Bounds bounds_;
-  VectorXd weights_, target_, variances_;
-
-  bool converged_ = false;
+  VectorXd weights_, target_;
 };
 
 }  // namespace

@@ -47,27 +47,33 @@ MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds
   return slopes;
 }
 
-/// The damped Gauss-Newton step. An axis that would leave the box stops at its wall, and the others
-/// are solved again.
+/// The damped Gauss-Newton step within a box. It heads for the optimum until an axis meets its
+/// wall, holds that axis, and solves again for the others, so the predicted cost only falls.
 VectorXd damped_step(const MatrixXd& slopes, const VectorXd& residual, double damping,
                      const Bounds& box) {
   MatrixXd normal = slopes.transpose() * slopes;
   normal.diagonal() = normal.diagonal() * (1 + damping) +
                       VectorXd::Constant(normal.rows(), 1e-9 * normal.diagonal().mean() + 1e-30);
-  VectorXd target = -slopes.transpose() * residual;
-  VectorXd step = normal.ldlt().solve(target);
-  for (Index pass = 0; pass < step.size(); ++pass) {
-    const VectorXd stopped = inside(box, step);
-    Index worst = 0;
-    if ((stopped - step).cwiseAbs().maxCoeff(&worst) < 1e-9) {
+  const VectorXd downhill = -slopes.transpose() * residual;
+  std::vector<Index> free;
+  for (Index axis = 0; axis < downhill.size(); ++axis) {
+    if (downhill[axis] > 0 ? box.high[axis] > 0 : box.low[axis] < 0) {
+      free.push_back(axis);
+    }
+  }
+  VectorXd step = VectorXd::Zero(downhill.size());
+  while (!free.empty()) {
+    const VectorXd remaining = downhill - normal * step;
+    const VectorXd move = MatrixXd(normal(free, free)).ldlt().solve(VectorXd(remaining(free)));
+    const VectorXd room = (move.array() > 0).select(box.high(free), box.low(free)) - step(free);
+    Index first_wall = 0;
+    const double share =
+        (move.array() == 0).select(1, room.array() / move.array()).minCoeff(&first_wall);
+    step(free) += std::min(share, 1.0) * move;
+    if (!(share < 1)) {
       break;
     }
-    target -= normal.col(worst) * stopped[worst];
-    normal.row(worst).setZero();
-    normal.col(worst).setZero();
-    normal(worst, worst) = 1;
-    target[worst] = stopped[worst];
-    step = normal.ldlt().solve(target);
+    free.erase(free.begin() + first_wall);
   }
   return inside(box, step);
 }
@@ -81,7 +87,7 @@ MatrixXd central_jacobian(const BatchFunction& function, const VectorXd& x, cons
 
 LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& start,
                              const Bounds& bounds, const LeastSquaresOptions& options) {
-  constexpr int max_refusals = 4;
+  constexpr int max_refusals = 5;
   VectorXd x = inside(bounds, start);
   VectorXd residual = residuals(x);
   double damping = 1e-3;
@@ -94,7 +100,7 @@ LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& sta
                        (bounds.high - x).cwiseMin(options.max_move)};
       const VectorXd step = damped_step(slopes, residual, damping, box);
       const double promised = residual.squaredNorm() - (residual + slopes * step).squaredNorm();
-      if (promised >= 0 && promised < options.tolerance) {
+      if (promised < options.tolerance) {
         break;
       }
       const VectorXd trial = residuals(inside(bounds, x + step));
@@ -107,7 +113,7 @@ LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& sta
       } else if (moves > 0) {
         break;
       } else {
-        damping = std::max(damping * 10, 1e-2);
+        damping = std::max(damping * 10, 0.03);
         ++refusals;
       }
     }

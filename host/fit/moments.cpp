@@ -80,6 +80,19 @@ std::string Moments::own(std::string_view name, std::size_t shot) {
   return shot == 0 ? std::string(name) : text(name, "_", shot + 1);
 }
 
+std::vector<std::string> Moments::names(bool of_texture) const {
+  std::vector<std::string> chosen;
+  for (const Parameter& parameter : parameters_.list()) {
+    const auto begins = [&](const char* stem) { return parameter.name.starts_with(stem); };
+    if (of_texture ==
+        std::ranges::any_of(std::array{"log_density", "blur_px", "shot_noise", "read_noise"},
+                            begins)) {
+      chosen.push_back(parameter.name);
+    }
+  }
+  return chosen;
+}
+
 double Moments::density_at_level(double lut_level) const {
   return 2 * (lut_level * std::numbers::ln2 - std::log(pixel_size_));
 }

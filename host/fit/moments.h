@@ -30,6 +30,10 @@ class Moments {
   /// The name of a parameter that each photograph has for itself.
   static std::string own(std::string_view name, std::size_t shot);
 
+  /// Those that set the mean image, and those that set what lies on top of it.
+  std::vector<std::string> profile_parameters() const { return names(false); }
+  std::vector<std::string> texture_parameters() const { return names(true); }
+
   /// The log density at which the typical cell of the first photograph reads this LUT level.
   double density_at_level(double lut_level) const;
 
@@ -43,6 +47,7 @@ class Moments {
 
  private:
   Eigen::MatrixXd run(const Eigen::MatrixXd& points, int first_replicate, int replicate_step) const;
+  std::vector<std::string> names(bool of_texture) const;
   void add_parameters(int lut_levels);
 
   std::vector<Shot> shots_;

@@ -55,8 +55,6 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
   // Residuals carry the mean's own error, and are divided by estimated variances.
   const auto count = static_cast<double>(deviations_.cols());
   const double expected = (1 + 1 / count) * (count - 1) / (count - 3);
-  // Smaller misfits are the optimiser's, which must not lose sight of the texture it has yet to
-  // match.
   const bool is_faulty = misfit(residuals) > evident_misfit;
   std::ranges::transform(statistics_, repeats_.begin(), [&](const Statistic& statistic) {
     return is_faulty && statistic.kind != Statistic::Kind::mean ? texture_repeats : 1;
@@ -76,9 +74,9 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
   }
 }
 
-VectorXd Scatter::variances() const { return chance_ + model_error_; }
+VectorXd Scatter::weights() const { return (chance_ + model_error_).cwiseSqrt().cwiseInverse(); }
 
-VectorXd Scatter::weights() const {
+VectorXd Scatter::profile_weights() const {
   return (chance_ + model_error_.cwiseProduct(repeats_)).cwiseSqrt().cwiseInverse();
 }
 

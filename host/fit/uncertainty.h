@@ -21,11 +21,12 @@ class Scatter {
   /// precisely.
   void allow_for_misfit(const Eigen::VectorXd& residuals);
 
-  /// Of each statistic on its own, with that allowance.
-  Eigen::VectorXd variances() const;
-
-  /// For the residuals of all statistics together.
+  /// One over each statistic's standard deviation, with that allowance.
   Eigen::VectorXd weights() const;
+
+  /// The same, unless the misfit is evident: then a ring's texture counts for no more than its
+  /// mean.
+  Eigen::VectorXd profile_weights() const;
 
   /// The median squared residual over what chance alone would give: about 1 if the model is right.
   double misfit(const Eigen::VectorXd& residuals) const;

@@ -25,7 +25,7 @@ TEST(GridPlan, ATableHoldsEveryCellThatACornerReaches) {
   const UvBounds bounds{{-0.37F, 5.1F}, {0.4F, 5.9F}};
   const GridPlan plan = plan_for(bounds);
   ASSERT_FALSE(plan.tabulated.empty());
-  for (const auto& [ellipse, share, table] : plan.tabulated.back().steps) {
+  for (const auto& [ellipse, share, table, prefetches] : plan.tabulated.back().steps) {
     const float scale = cells_per_uv(glint, table.level);
     EXPECT_LE(table.first_s, bounds.low.x * scale - ellipse.reach.x - 0.5F);
     EXPECT_LE(table.first_t, bounds.low.y * scale - ellipse.reach.y - 0.5F);
