@@ -117,7 +117,7 @@ class Suite:
                 Case(f"list, {name}", glint.ndf, functools.partial(lambda a: as_list(a()), arrays))
             )
         for ratio in (8, 16):
-            long = workloads.grid(1)["footprints"] / 1024 * np.float32([[ratio], [1]])
+            long = workloads.grid(1)["footprints"] / 1024 * np.array([[ratio], [1]], np.float32)
             cases.append(
                 Case(
                     f"grid, anisotropy {ratio}",
