@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <exception>
+#include <utility>
 
 #include "backend/array.h"
 
@@ -15,7 +16,22 @@ namespace {
 [[maybe_unused]] const int fork_handler =
     pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
 
+thread_local InterruptCheck* current_check = nullptr;
+
 }  // namespace
+
+InterruptCheck::InterruptCheck(std::function<void()> check)
+    : check_(std::move(check)), outer_(std::exchange(current_check, this)) {}
+
+InterruptCheck::~InterruptCheck() { current_check = outer_; }
+
+void InterruptCheck::poll() {
+  const auto now = std::chrono::steady_clock::now();
+  if (current_check != nullptr && now - current_check->last_ > std::chrono::milliseconds(100)) {
+    current_check->last_ = now;
+    current_check->check_();
+  }
+}
 
 int thread_count() { return omp_get_max_threads(); }
 
@@ -33,6 +49,7 @@ void parallel_for(std::int64_t size, std::int64_t grain,
   for (std::int64_t first = 0; first < size; first += grain) {
     try {
       if (!failed) {
+        InterruptCheck::poll();
         work(first, lesser(grain, size - first));
       }
     } catch (...) {

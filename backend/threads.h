@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 
@@ -7,6 +8,24 @@ namespace glintkit {
 
 /// The threads that `parallel_for` uses. OMP_NUM_THREADS sets it.
 int thread_count();
+
+/// While one lives, this thread's parallel loops call `check` about ten times a second. An
+/// exception from it cancels the loop.
+class InterruptCheck {
+ public:
+  explicit InterruptCheck(std::function<void()> check);
+  ~InterruptCheck();
+  InterruptCheck(const InterruptCheck&) = delete;
+  InterruptCheck& operator=(const InterruptCheck&) = delete;
+
+  /// Calls this thread's check, if it has one and it is due.
+  static void poll();
+
+ private:
+  std::function<void()> check_;
+  InterruptCheck* outer_;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
 
 /// Calls `work(first, count)` on pieces of [0, size) that are `grain` long. A single piece runs on
 /// the calling thread. The first exception stops the rest, and is rethrown.

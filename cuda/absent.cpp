@@ -13,7 +13,8 @@ bool is_built() { return false; }
 
 const Availability& availability() {
   static const Availability none{
-      {}, "glintkit was built without CUDA; put nvcc on the PATH and install it again"};
+      {},
+      "glintkit was built without CUDA, which needs nvcc 12.4 or later and GLINTKIT_CUDA not OFF"};
   return none;
 }
 

@@ -39,4 +39,7 @@ set_target_properties(glintkit PROPERTIES
 # nvcc's fast maths keeps NaN and infinity, which the model relies on.
 target_compile_options(glintkit PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--use_fast_math;--expt-relaxed-constexpr>")
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+-real;?)+$")
+  set_source_files_properties(cuda/runtime.cu PROPERTIES COMPILE_DEFINITIONS GLINTKIT_HAS_PTX=false)
+endif()
 target_link_libraries(glintkit PRIVATE CUDA::cudart_static)

@@ -11,7 +11,11 @@ void Device::upload_bytes(void* to, const void* from, std::int64_t bytes) {
     wait();
     staged_upload(gpu_, to, from, bytes);
   } else {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_));
+    // The driver reads pageable memory before it returns, but pinned memory only when the stream
+    // gets there. By then the caller may have changed it.
+    const std::vector<char> pageable(static_cast<const char*>(from),
+                                     static_cast<const char*>(from) + bytes);
+    check(cudaMemcpyAsync(to, pageable.data(), bytes, cudaMemcpyHostToDevice, stream_));
   }
 }
 

@@ -8,6 +8,10 @@
 #include "cuda/cuda_backend.h"
 #include "cuda/runtime.cuh"
 
+#ifndef GLINTKIT_HAS_PTX
+#define GLINTKIT_HAS_PTX true
+#endif
+
 namespace glintkit::cuda {
 namespace {
 
@@ -42,12 +46,17 @@ cudaMemPool_t current_pool() {
 
 /// Told from the architecture, since asking the runtime would open a context on every GPU.
 std::string missing_code(const cudaDeviceProp& properties) {
-  constexpr int oldest = std::ranges::min({__CUDA_ARCH_LIST__});
-  if (properties.major * 100 + properties.minor * 10 >= oldest) {
-    return {};
+  const int own = properties.major * 100 + properties.minor * 10;
+  std::string built;
+  for (const int architecture : {__CUDA_ARCH_LIST__}) {
+    // Machine code runs within its generation, and PTX on anything later.
+    if (own >= architecture && (GLINTKIT_HAS_PTX || own / 100 == architecture / 100)) {
+      return {};
+    }
+    built += text(" sm_", architecture / 10);
   }
-  return text("this build has no code for the ", properties.name, " (sm_", properties.major,
-              properties.minor, "); it starts at sm_", oldest / 10);
+  return text("this build has no code for the ", properties.name, " (sm_", own / 10, "), only for",
+              built);
 }
 
 Availability probe() {

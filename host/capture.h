@@ -14,6 +14,8 @@ struct Photograph {
   int channels;  // 1, or 3 with sRGB primaries
   /// The fit slides the eye and the light together, parallel to the sample, to meet the highlight.
   Geometry geometry;
+  /// Fainter texture, relative to the brightness around it, may be the work of the encoding.
+  double least_contrast = 0;
 };
 
 using Capture = std::vector<Photograph>;

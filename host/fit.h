@@ -24,6 +24,7 @@ struct FittedPhotograph {
   double pixel_size_uv;
   double clipped_fraction;
   std::int64_t non_finite_pixels;
+  std::int64_t hot_pixels;
 };
 
 struct FitResult {

@@ -28,6 +28,7 @@ class Fitter {
         moments_(backend, capture, options.lut, [this] { report(); }),
         parameters_(moments_.parameters()),
         large_(pixels > 2e6),
+        least_contrast_(std::ranges::min(capture, {}, &Photograph::least_contrast).least_contrast),
         x_(parameters_.start()),
         bounds_(parameters_.bounds()),
         weights_(rough_weights(moments_.statistics())),
@@ -55,7 +56,7 @@ class Fitter {
         keep_unless_needless("coat", 0, {"coat", "coat_ratio"}, coat_evidence, all_statistics());
     const bool has_sparkle =
         keep_unless_needless("log_density", parameters_["log_density"].high, sparkle_parameters(),
-                             sparkle_evidence, contrasts());
+                             is_visible(x_) ? sparkle_evidence : INFINITY, contrasts());
     stage("Finding intervals", 0.7);
     FitResult result = conclude(has_coat, has_sparkle);
     stage("Done", 1);
@@ -111,7 +112,7 @@ class Fitter {
   /// Density and blur are the two parameters that the smooth profile says nothing about.
   void scan() {
     constexpr std::array levels{-2.0, 1.0, 4.0, 7.0, 10.0};
-    const std::array blurs{0.6, 1.3, 0.6 * moments_.shots().front().frame.max_blur};
+    const std::array blurs{0.6, 1.3, 0.5 * moments_.shots().front().frame.max_blur};
     MatrixXd points(x_.size(), levels.size() * blurs.size());
     for (Eigen::Index column = 0; const double level : levels) {
       for (const double blur : blurs) {
@@ -176,6 +177,15 @@ class Fitter {
     return chosen;
   }
 
+  /// False if no photograph's encoding could tell this sparkle from its own rounding and
+  /// compression.
+  bool is_visible(const VectorXd& x) const {
+    MatrixXd points = x.replicate(1, 2);
+    points.col(1) = parameters_.with(x, "log_density", parameters_["log_density"].high);
+    const MatrixXd contrast = moments_.simulate(points, 0).array().exp();
+    return contrasts().cwiseProduct(contrast.col(0) - contrast.col(1)).maxCoeff() > least_contrast_;
+  }
+
   double cost_at(const VectorXd& x, const VectorXd& counted) const {
     return counted.dot(residuals(x).col(0).cwiseAbs2());
   }
@@ -191,7 +201,7 @@ class Fitter {
     if (cost_at(start, counted) > cost + beyond_repair * evidence) {
       return true;
     }
-    const VectorXd without = minimize_from(start, bounds, evidence / 8, 4).x;
+    const VectorXd without = minimize_from(start, bounds, 3, 4).x;
     if (cost_at(without, counted) > cost + evidence) {
       return true;
     }
@@ -208,9 +218,8 @@ class Fitter {
     double high = parameters_["log_density"].high;
     while (high - low > 0.25) {
       const double middle = (low + high) / 2;
-      (cost_at(parameters_.with(smooth, "log_density", middle), contrasts()) > allowed ? low
-                                                                                       : high) =
-          middle;
+      const VectorXd x = parameters_.with(smooth, "log_density", middle);
+      (cost_at(x, contrasts()) > allowed && is_visible(x) ? low : high) = middle;
     }
     return low;
   }
@@ -285,7 +294,14 @@ class Fitter {
       }
       estimates["log_density"].low = density_lower_bound();
     }
-    judge(result, parameters_, converged);
+    bool highlight_in_frame = false;
+    for (const Shot& shot : moments_.shots()) {
+      const double x = shot.profile.highlight_x.value / shot.frame.width;
+      const double y = shot.profile.highlight_y.value / shot.frame.height;
+      // Near an edge, a highlight further out and wider looks much the same.
+      highlight_in_frame |= min(x, y) > 0.1 && max(x, y) < 0.9;
+    }
+    judge(result, parameters_, {converged, highlight_in_frame});
     return result;
   }
 
@@ -295,6 +311,7 @@ class Fitter {
   Moments moments_;
   const Parameters& parameters_;
   bool large_;  // chance matters less with many pixels, and renders cost more
+  double least_contrast_;
   VectorXd x_;
   Bounds bounds_;
   VectorXd weights_, target_;
@@ -322,7 +339,8 @@ FitResult fit(const Capture& capture, const FitOptions& options) {
     result.photographs.push_back({{shot.frame, appearance, colors},
                                   pixel_size(capture[i]),
                                   shot.luminance.clipped_fraction,
-                                  shot.luminance.non_finite_pixels});
+                                  shot.luminance.non_finite_pixels,
+                                  shot.luminance.hot_pixels});
     ++i;
   }
   return result;

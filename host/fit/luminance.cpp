@@ -39,6 +39,22 @@ void each_pixel(const Photograph& photograph, std::int64_t first, std::int64_t c
   }
 }
 
+/// Where a crowd of pixels shares one level and only a few are brighter, the sensor clips there,
+/// and the few are hot.
+void lower_to_plateau(const std::vector<std::int64_t>& by_brightest, std::int64_t pixels,
+                      Luminance& result) {
+  std::int64_t above = 0;
+  for (std::uint32_t bin = LevelCounts::bin_of(result.ceiling); bin > 0 && above <= pixels / 1000;
+       --bin) {
+    if (by_brightest[bin] > 20 * above + pixels / 2000) {
+      result.ceiling = std::min(result.ceiling, LevelCounts::level_of(bin + 1));
+      result.hot_pixels = above;
+      return;
+    }
+    above += by_brightest[bin];
+  }
+}
+
 /// A coloured pixel loses a channel before its luminance reaches the ceiling. White is the level
 /// that best divides pixels with a clipped channel from those without.
 float find_white(const LevelCounts& counts, float ceiling, std::int64_t pixels) {
@@ -68,38 +84,41 @@ Luminance luminance_of(const Photograph& photograph) {
   require((photograph.channels == 1 || photograph.channels == 3) &&
               std::ssize(photograph.pixels) == size * photograph.channels,
           "a photograph has one or three values for each pixel");
-  Luminance result{std::vector<float>(size), 0, 0, 0, 0};
+  Luminance result{std::vector<float>(size), 0, 0, 0, 0, 0};
   std::mutex mutex;
-  parallel_for(size, grain, [&](std::int64_t first, std::int64_t count) {
+  const std::int64_t share = std::max(grain, size / thread_count() + 1);
+  std::vector<std::int64_t> by_brightest(LevelCounts::bins);
+  parallel_for(size, share, [&](std::int64_t first, std::int64_t count) {
+    std::vector<std::int64_t> own(LevelCounts::bins);
     float ceiling = 0;
-    std::int64_t non_finite = 0;
     each_pixel(photograph, first, count, [&](float, float brightest, std::int64_t) {
-      ceiling = std::max(ceiling, brightest);
-      non_finite += std::isnan(brightest) ? 1 : 0;
+      if (!std::isnan(brightest)) {
+        ceiling = std::max(ceiling, brightest);
+        ++own[LevelCounts::bin_of(std::max(brightest, 0.0F))];
+      }
     });
     const std::scoped_lock lock(mutex);
     result.ceiling = std::max(result.ceiling, ceiling);
-    result.non_finite_pixels += non_finite;
+    std::ranges::transform(by_brightest, own, by_brightest.begin(), std::plus<>());
   });
+  result.non_finite_pixels = size - std::reduce(by_brightest.begin(), by_brightest.end());
   require(result.non_finite_pixels < size / 2, "most of the photograph is NaN or infinite");
+  lower_to_plateau(by_brightest, size, result);
 
   const float clipped_from = result.ceiling * clip_margin;
   LevelCounts counts;
-  parallel_for(
-      size, std::max(grain, size / thread_count() + 1),
-      [&](std::int64_t first, std::int64_t count) {
-        LevelCounts own;
-        each_pixel(photograph, first, count, [&](float luminance, float brightest, std::int64_t) {
-          if (!std::isnan(luminance)) {
-            ++(brightest >= clipped_from ? own.clipped
-                                         : own.unclipped)[LevelCounts::bin_of(luminance)];
-          }
-        });
-        const std::scoped_lock lock(mutex);
-        std::ranges::transform(counts.clipped, own.clipped, counts.clipped.begin(), std::plus<>());
-        std::ranges::transform(counts.unclipped, own.unclipped, counts.unclipped.begin(),
-                               std::plus<>());
-      });
+  parallel_for(size, share, [&](std::int64_t first, std::int64_t count) {
+    LevelCounts own;
+    each_pixel(photograph, first, count, [&](float luminance, float brightest, std::int64_t) {
+      if (!std::isnan(luminance)) {
+        ++(brightest >= clipped_from ? own.clipped : own.unclipped)[LevelCounts::bin_of(luminance)];
+      }
+    });
+    const std::scoped_lock lock(mutex);
+    std::ranges::transform(counts.clipped, own.clipped, counts.clipped.begin(), std::plus<>());
+    std::ranges::transform(counts.unclipped, own.unclipped, counts.unclipped.begin(),
+                           std::plus<>());
+  });
   result.white = find_white(counts, result.ceiling, size);
   require(result.white > 0, "the photograph is black");
 

@@ -26,7 +26,7 @@ SparkleBins bins_for(const Frame& frame, const Profile& profile) {
   }
   // The coarsest scale keeps 24 pixels a side, and need not go far past the widest blur.
   const double coarsest =
-      std::min(std::min(frame.width, frame.height) / 24.0, 3.0 * frame.max_blur);
+      std::min(std::min(frame.width, frame.height) / 24.0, 2.5 * frame.max_blur);
   const int scales = std::min(static_cast<int>(log2(coarsest)) + 1, SparkleBins::max_scales);
   return {scales, max_slope, static_cast<float>(0.03 * profile.typical + 1e-3 * profile.peak)};
 }
@@ -36,7 +36,7 @@ Shot prepare(Backend& backend, const Photograph& photograph, const Lut& lut) {
   shot.profile = fit_profile(photograph, shot.luminance);
   const float longest = static_cast<float>(std::max(photograph.width, photograph.height));
   shot.frame = {shot.profile.geometry, photograph.width, photograph.height,
-                std::clamp(longest / 400, 3.5F, BlurKernel::largest_sigma)};
+                std::clamp(longest / 400, 5.0F, BlurKernel::largest_sigma)};
   shot.simulator = backend.simulator(Glint({}, lut).model(), *lut, shot.frame);
 
   const SparkleBins bins = bins_for(shot.frame, shot.profile);

@@ -203,21 +203,21 @@ Profile fit_profile(const Photograph& photograph, const Luminance& luminance) {
   const Parameters& parameters = model.parameters();
   // The widths start in proportion to the slopes that the frame covers.
   const double corner_slope = surface_point(photograph.geometry, 0.0, 0.0).slope();
-  std::optional<LeastSquaresSummary> best;
+  LeastSquaresSummary best{parameters.start(), INFINITY, false};
   for (const double share : {0.07, 0.2, 0.6}) {
     const VectorXd start = parameters.with(parameters.start(), "alpha", share * corner_slope);
     LeastSquaresSummary summary =
         minimize(std::cref(model), start, parameters.bounds(), profile_options);
-    if (!best || summary.cost < best->cost) {
+    if (summary.cost < best.cost) {
       best = std::move(summary);
     }
   }
 
-  profile.highlight_x = position_estimate(model, best->x, "x");
-  profile.highlight_y = position_estimate(model, best->x, "y");
-  profile.geometry = model.geometry(best->x);
-  profile.alpha = model.get(best->x, "alpha");
-  profile.paint = model.paint(best->x);
+  profile.highlight_x = position_estimate(model, best.x, "x");
+  profile.highlight_y = position_estimate(model, best.x, "y");
+  profile.geometry = model.geometry(best.x);
+  profile.alpha = model.get(best.x, "alpha");
+  profile.paint = model.paint(best.x);
   profile.peak = look.bright;
   profile.typical = look.typical;
   return profile;

@@ -28,7 +28,7 @@ std::map<std::string, Estimate> estimates_of(const Parameters& parameters, const
   return estimates;
 }
 
-void judge(FitResult& result, const Parameters& parameters, bool converged) {
+void judge(FitResult& result, const Parameters& parameters, const Findings& findings) {
   const Estimate alpha = result.parameters["alpha"];
   const Estimate density = result.parameters["log_density"];
   const auto at_bound = [&](const char* name, double value) {
@@ -38,19 +38,27 @@ void judge(FitResult& result, const Parameters& parameters, bool converged) {
     result.status = status;
     result.message = message;
   };
-  if (std::isnan(density.value)) {
+  const bool is_blurred = std::ranges::any_of(parameters.list(), [&](const Parameter& parameter) {
+    return parameter.name.starts_with("blur_px") &&
+           result.parameters[parameter.name].value >= 0.97 * parameter.high;
+  });
+  if (!findings.highlight_in_frame || at_bound("alpha", alpha.value) ||
+      alpha.high > 2 * alpha.low) {
+    verdict(FitStatus::undetermined,
+            "The photograph does not determine roughness. It must show the flash's highlight, away "
+            "from the edges, and its fall-off.");
+  } else if (std::isnan(density.value)) {
     verdict(FitStatus::no_sparkle,
             "A smooth surface matches as well as a sparkling one, so density has only a lower "
-            "bound. Move closer, or use a smaller light.");
-  } else if (at_bound("alpha", alpha.value) || alpha.high > 2 * alpha.low) {
+            "bound. Focus on the flakes, move closer, or use a smaller light.");
+  } else if (is_blurred) {
     verdict(FitStatus::undetermined,
-            "The photograph does not determine roughness. It must show the flash's highlight "
-            "and its fall-off.");
+            "The photograph does not determine density: it is too far out of focus.");
   } else if (at_bound("log_density", density.value) || density.high - density.low > 4) {
     verdict(FitStatus::undetermined,
             "The photograph does not determine density: its sparkle is too faint, or sparser "
             "than the model can draw at this pixel size.");
-  } else if (!converged) {
+  } else if (!findings.converged) {
     verdict(FitStatus::not_converged, "The match was still improving when the fit stopped.");
   } else if (result.misfit > evident_misfit) {
     verdict(FitStatus::ok,

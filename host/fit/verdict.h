@@ -10,7 +10,12 @@ namespace glintkit {
 std::map<std::string, Estimate> estimates_of(const Parameters& parameters, const Eigen::VectorXd& x,
                                              const Eigen::MatrixXd& spread);
 
+struct Findings {
+  bool converged;
+  bool highlight_in_frame;
+};
+
 /// Sets the status and the message from the result's estimates and misfit.
-void judge(FitResult& result, const Parameters& parameters, bool converged);
+void judge(FitResult& result, const Parameters& parameters, const Findings& findings);
 
 }  // namespace glintkit

@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "backend/threads.h"
 #include "host/lut.h"
 
 namespace glintkit::bindings {
@@ -28,20 +29,24 @@ py::array_t<T> to_numpy(std::vector<T>&& values, const Shape& shape) {
   return py::array_t<T>(shape, owned->data(), owner);
 }
 
+/// Ctrl-C still cancels the work.
 template <class Work>
 auto without_gil(Work work) {
   const py::gil_scoped_release release;
-  return work();
-}
-
-/// Reports progress to Python from a call that has released the GIL, and lets Ctrl-C cancel it.
-template <class... Arguments>
-std::function<void(Arguments...)> interruptible(py::handle callback) {
-  return [callback](Arguments... arguments) {
+  const InterruptCheck interrupts([] {
     const py::gil_scoped_acquire acquire;
     if (PyErr_CheckSignals() != 0) {
       throw py::error_already_set();
     }
+  });
+  return work();
+}
+
+/// For a call that has released the GIL. Running Python code also raises a pending Ctrl-C.
+template <class... Arguments>
+std::function<void(Arguments...)> with_gil(py::handle callback) {
+  return [callback](Arguments... arguments) {
+    const py::gil_scoped_acquire acquire;
     callback(arguments...);
   };
 }

@@ -1,25 +1,30 @@
 #include "host/fit.h"
 
+#include <bit>
+
 #include "python/bindings/bindings.h"
 
 namespace glintkit::bindings {
 namespace {
 
-using PixelsAndGeometry = std::pair<PackedFloats, Geometry>;
+using PhotographFields = std::tuple<PackedFloats, Geometry, double>;
 
-FitResult fit_arrays(const std::vector<PixelsAndGeometry>& photographs, const LutHandle& lut,
+using FittedBytes = std::array<std::uint8_t, sizeof(FittedPhotograph)>;
+
+FitResult fit_arrays(const std::vector<PhotographFields>& photographs, const LutHandle& lut,
                      const std::string& device, py::handle progress) {
   Capture capture;
-  for (const auto& [pixels, geometry] : photographs) {
+  for (const auto& [pixels, geometry, least_contrast] : photographs) {
     capture.push_back({{pixels.data(), static_cast<std::size_t>(pixels.size())},
                        static_cast<int>(pixels.shape(1)),
                        static_cast<int>(pixels.shape(0)),
                        static_cast<int>(pixels.shape(2)),
-                       geometry});
+                       geometry,
+                       least_contrast});
   }
   return without_gil([&] {
-    return fit(capture, {lut.lut, Device::named(device),
-                         interruptible<const std::string&, double>(progress)});
+    return fit(capture,
+               {lut.lut, Device::named(device), with_gil<const std::string&, double>(progress)});
   });
 }
 
@@ -58,7 +63,11 @@ void bind_fit(py::module_& module) {
       .def_readonly("picture", &FittedPhotograph::picture)
       .def_readonly("pixel_size_uv", &FittedPhotograph::pixel_size_uv)
       .def_readonly("clipped_fraction", &FittedPhotograph::clipped_fraction)
-      .def_readonly("non_finite_pixels", &FittedPhotograph::non_finite_pixels);
+      .def_readonly("non_finite_pixels", &FittedPhotograph::non_finite_pixels)
+      .def_readonly("hot_pixels", &FittedPhotograph::hot_pixels)
+      .def(py::pickle(
+          [](const FittedPhotograph& self) { return std::bit_cast<FittedBytes>(self); },
+          [](const FittedBytes& bytes) { return std::bit_cast<FittedPhotograph>(bytes); }));
 
   py::class_<Estimate>(module, "Estimate")
       .def_readonly("value", &Estimate::value)

@@ -31,7 +31,7 @@ py::tuple summarize(const Glint& glint, const std::string& quantity, const FourA
   const Shape grid = glint.grid(quantity_named(quantity), arrays).shape();
   GridSummary summary = without_gil([&] {
     return glint.summarize(quantity_named(quantity), arrays, edges, device_on(device, stream),
-                           interruptible<double>(progress));
+                           with_gil<double>(progress));
   });
   const Shape shape(grid.end() - 3, grid.end());
   Shape histogram_shape = shape;

@@ -74,6 +74,7 @@ class FittedPhotograph:
     pixel_size_uv: float
     clipped_fraction: float
     non_finite_pixels: int
+    hot_pixels: int
 
 class Estimate:
     value: float
@@ -103,7 +104,7 @@ def flash_picture(
     /,
 ) -> Picture: ...
 def fit(
-    photographs: Sequence[tuple[NDArray[np.float32], Geometry]],
+    photographs: Sequence[tuple[NDArray[np.float32], Geometry, float]],
     lut: Lut,
     device: str,
     progress: Callable[[str, float], object],

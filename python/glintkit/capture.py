@@ -14,6 +14,8 @@ from glintkit.files import PathLike
 from glintkit.images import read_photograph
 from glintkit.lut import Lut, resolve_lut
 
+_EIGHT_BIT_CONTRAST = 0.006  # a third of one sRGB code at mid grey
+
 
 @dataclass(frozen=True, eq=False)
 class Photograph:
@@ -24,7 +26,14 @@ class Photograph:
     fov_deg: float
     width_mm: float | None
     uv_size_mm: float | None
-    geometry: _core.Geometry = field(repr=False)
+    least_contrast: float
+    """Fainter texture may be the work of rounding and compression, and is not taken for sparkle."""
+
+    @property
+    def geometry(self) -> _core.Geometry:
+        height, width = self.pixels.shape[:2]
+        uv_width = self.width_mm / self.uv_size_mm if self.width_mm and self.uv_size_mm else 1
+        return _core.flash_geometry(width, height, self.fov_deg, uv_width)
 
 
 @dataclass(frozen=True)
@@ -66,13 +75,16 @@ class Capture:
             )
         height, width = shape[:2]
         _core.check_photograph_size(width, height)
-        uv_width = width_mm / uv_size_mm if width_mm and uv_size_mm else 1
-        geometry = _core.flash_geometry(width, height, fov_deg, uv_width)
         encoding = choose_encoding(stored.dtype, encoding)
+        least_contrast = _EIGHT_BIT_CONTRAST if stored.dtype.itemsize == 1 else 0
         stored = np.atleast_3d(stored)
         pixels = to_linear(stored[..., : 3 if stored.shape[2] >= 3 else 1], encoding)
-        scale = (width_mm, uv_size_mm or width_mm)
-        return cls((Photograph(name, pixels, encoding, fov_deg, *scale, geometry),))
+        width_mm, uv_size_mm = (mm and float(mm) for mm in (width_mm, uv_size_mm or width_mm))
+        photograph = Photograph(
+            name, pixels, encoding, float(fov_deg), width_mm, uv_size_mm, least_contrast
+        )
+        photograph.geometry.describe()  # refuses a bad field of view now, not in the fit
+        return cls((photograph,))
 
     def __add__(self, other: "Capture") -> "Capture":
         photographs = self.photographs + other.photographs

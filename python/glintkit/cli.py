@@ -48,14 +48,17 @@ def fit(
     """Fit roughness and density to a photograph, and write fit.json and comparison.png."""
     from glintkit import fitting
     from glintkit.capture import Capture
+    from glintkit.lut import resolve_lut
 
     if output.exists() and not output.is_dir():
         raise NotADirectoryError(f"{output} is a file, but the output must be a folder")
     capture = Capture.flash(
         photo, fov_deg=fov, encoding=encoding, width_mm=width_mm, uv_size_mm=uv_size_mm
     )
+    table = resolve_lut(lut)
+    output.mkdir(parents=True, exist_ok=True)
     _explain_fallback(device)
-    result = fitting.fit(capture, lut=lut, device=device)
+    result = fitting.fit(capture, lut=table, device=device)
     print(result)
     result.save(output)
     print(f"Wrote {output / 'fit.json'} and {output / 'comparison.png'}")

@@ -106,6 +106,7 @@ class FitResult:
                 "colors": fitted.picture.colors,
                 "clipped_fraction": fitted.clipped_fraction,
                 "non_finite_pixels": fitted.non_finite_pixels,
+                "hot_pixels": fitted.hot_pixels,
             }
             for given, fitted in zip(self.capture.photographs, self._photographs, strict=True)
         ]
@@ -151,6 +152,8 @@ def fit(
     if not isinstance(capture, Capture):
         raise TypeError("fit takes a Capture, such as Capture.flash(image, fov_deg=60)")
     table = resolve_lut(lut)
-    photographs = [(photograph.pixels, photograph.geometry) for photograph in capture.photographs]
+    photographs = [
+        (each.pixels, each.geometry, each.least_contrast) for each in capture.photographs
+    ]
     with reporter(progress) as report:
         return FitResult(_core.fit(photographs, table.core, device, report), capture, table)

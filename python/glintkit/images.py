@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from glintkit import _core
 from glintkit.files import PathLike, replacing
 
+_RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2", ".srw"}
+
 # For each EXIF orientation: whether to transpose, and then the steps along rows and columns.
 _ORIENTATIONS = {
     2: (False, 1, -1),
@@ -49,10 +51,16 @@ def pixels_of(image: Any) -> NDArray[Any]:
 
 def read_photograph(path: PathLike) -> NDArray[Any]:
     """Upright, and still in the file's encoding."""
+    if Path(path).suffix.lower() in _RAW_SUFFIXES:
+        # Most open as TIFF, and give a thumbnail or the colour mosaic.
+        raise ValueError(f"{path} is a camera raw file; develop it to a linear TIFF or EXR first")
     with opened(path) as image:
         spec = image.spec()
         _core.check_photograph_size(spec.width, spec.height)
         pixels = pixels_of(image)
+        names = list(spec.channelnames)
+        if names[:3] != ["R", "G", "B"] and "Y" in names:
+            pixels = pixels[..., names.index("Y"), None]
         orientation = spec.get_int_attribute("Orientation", 1)
     transposed, down, across = _ORIENTATIONS.get(orientation, (False, 1, 1))
     return (pixels.transpose(1, 0, 2) if transposed else pixels)[::down, ::across]

@@ -5,6 +5,7 @@ A BRDF value never includes the cosine. NumPy arrays in give a NumPy array out; 
 JAX arrays on a GPU give the same kind out, without a copy.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -38,6 +39,12 @@ def _alphas(alpha: Width | None, roughness: Width | None) -> tuple[float, float]
     return float(x), float(y)
 
 
+class _Lobe(StreamedGrids):
+    def __reduce__(self) -> tuple[object, ...]:
+        fields = {name: value for name, value in vars(self).items() if name != "_core"}
+        return functools.partial(type(self), **fields), ()
+
+
 @dataclass(frozen=True)
 class GridStatistics:
     """Statistics over UV, each shaped (footprints, lights, views)."""
@@ -49,7 +56,7 @@ class GridStatistics:
 
 
 @dataclass(frozen=True, init=False)
-class Glint(StreamedGrids):
+class Glint(_Lobe):
     """The glint lobe of Chermain et al. 2020, with F = 1. docs/model.md defines the parameters.
 
     `lut` is a Lut, a preset's name or a file. A footprint's rows are duv/dx and duv/dy.
@@ -155,7 +162,7 @@ class Glint(StreamedGrids):
 
 
 @dataclass(frozen=True, init=False)
-class _SmoothLobe(StreamedGrids):
+class _SmoothLobe(_Lobe):
     alpha: tuple[float, float]
     f0: tuple[float, ...]
 

@@ -64,8 +64,15 @@ class Lut:
         }
         images.write(path, atlas, attributes)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _from_values, (self.values, self.alpha, self.name)
+
     def __repr__(self) -> str:
         return f"Lut({self.name!r}, shape={self.values.shape}, alpha={self.alpha:g})"
+
+
+def _from_values(values: NDArray[np.floating], alpha: float, name: str) -> Lut:
+    return Lut(_core.Lut(values, alpha), name)
 
 
 def lut_suffix(path: PathLike) -> str:
@@ -94,7 +101,7 @@ def _read_npy(path: Path) -> Lut:
     _core.check_lut_shape(values.shape)
     if values.dtype.kind != "f":
         raise ValueError(f"it holds {values.dtype}, not floats")
-    return Lut(_core.Lut(values, NPY_ALPHA), path.name)
+    return _from_values(values, NPY_ALPHA, path.name)
 
 
 def _read_atlas(path: Path) -> Lut:
@@ -111,8 +118,8 @@ def _read_atlas(path: Path) -> Lut:
         shape = (levels, spec.height // levels * 3, spec.width)
         _core.check_lut_shape(shape)
         values = images.pixels_of(image).transpose(0, 2, 1).reshape(shape)
-        core = _core.Lut(values, spec.get_float_attribute("glintkit:alpha"))
-        return Lut(core, spec.get_string_attribute("glintkit:name", path.name))
+        alpha = spec.get_float_attribute("glintkit:alpha")
+        return _from_values(values, alpha, spec.get_string_attribute("glintkit:name", path.name))
 
 
 @functools.cache

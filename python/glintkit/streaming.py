@@ -25,6 +25,13 @@ class StreamedGrids:
     _core: _core.Glint | _core.SmoothLobe
 
     def _shape(self, quantity: str, axes: tuple[Array, ...]) -> tuple[int, ...]:
+        names = (
+            "uv, footprints, lights, views"
+            if isinstance(self._core, _core.Glint)
+            else "lights, views"
+        )
+        if len(axes) != names.count(",") + 1:
+            raise TypeError(f"give the arrays {names} by position, and all else by keyword")
         borrowed = borrow(axes, space_of(axes))
         return tuple(self._core.grid(quantity, borrowed).shape)
 
@@ -42,12 +49,11 @@ class StreamedGrids:
         """
         samples = math.prod(self._shape(quantity, axes))
         first = host_floats(axes[0]) if gpu_of(axes[0]) is None else axes[0]
-        first = first.reshape(-1, first.shape[-1])
-        count = len(first)
+        count = math.prod(first.shape[:-1])
         step = max(chunk_bytes * count // max(samples * result_dtype(dtype).itemsize, 1), 1)
         for start in range(0, count, step):
             rows = slice(start, min(start + step, count))
-            part = (first[rows], *axes[1:])
+            part = (_flat_rows(first, rows.start, rows.stop), *axes[1:])
             yield rows, evaluate(self._core.grid, quantity, part, device, None, dtype)
 
     def save_grid(
@@ -75,6 +81,18 @@ class StreamedGrids:
             ):
                 file.write(block)
                 report("Writing the grid", min(file.tell() / max(size, 1), 1))
+
+
+def _flat_rows(array: Array, start: int, stop: int) -> Array:
+    """array.reshape(-1, last)[start:stop], without a copy of the rest if the array is strided."""
+    if array.ndim == 1:
+        return array[None]
+    slab = math.prod(array.shape[1:-1])
+    first, last = start // slab, (stop - 1) // slab
+    start, stop = start - first * slab, stop - first * slab
+    if first == last:
+        return _flat_rows(array[first], start, stop)
+    return array[first : last + 1].reshape(-1, array.shape[-1])[start:stop]
 
 
 def _to_host(array: Array) -> Array:

@@ -19,7 +19,7 @@ class Evaluating : public OnEachDevice {
       directions_.push_back({tilt(random), tilt(random), 1});
     }
     for (int i = 0; i < side * side; ++i) {
-      const int row = i / side;
+      const std::int64_t row = i / side;
       uv_.push_back({static_cast<float>(i % side) / 100, static_cast<float>(row) / 100});
     }
   }

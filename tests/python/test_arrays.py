@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import pickle
+import signal
 import subprocess
 import sys
 import tracemalloc
@@ -103,6 +105,26 @@ def test_empty_grids(device):
 def test_bad_arguments_are_named(changes, error, message):
     with pytest.raises(error, match=message):
         GLINT.ndf(**{**SAMPLES, **changes})
+
+
+def test_lobes_pickle():
+    glint = gk.Glint(roughness=(0.4, 0.5), log_density=15, relative_area=0.5, lut="chermain2020")
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(glint)).ndf(**SAMPLES), glint.ndf(**SAMPLES)
+    )
+    ggx = gk.GGX(alpha=0.2, f0=(1, 0.5, 0))
+    assert pickle.loads(pickle.dumps(ggx)) == ggx
+
+
+def test_a_signal_cancels_a_long_call():
+    uv, out = np.broadcast_to(np.float32(0.5), (30_000_000, 2)), np.zeros(30_000_000, "f4")
+    slow = gk.Glint(alpha=0.3, max_anisotropy=64)
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    with pytest.raises(KeyboardInterrupt):
+        slow.ndf(uv, [[1, 0], [0, 0]], (0, 0, 1), (0, 0, 1), device="cpu", out=out)
+    signal.signal(signal.SIGALRM, before)
+    assert out[0] > out[-1] == 0
 
 
 def total(device):

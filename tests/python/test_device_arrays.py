@@ -94,6 +94,16 @@ def test_a_slow_producer_on_a_side_stream(torch):
         assert_parity(ours.cpu().numpy(), EXPECTED, 0.3)
 
 
+def test_a_pinned_input_may_be_reused_at_once(torch):
+    uv, footprint, light, view = (torch.from_numpy(array) for array in SAMPLES.values())
+    uv, light = uv.cuda(), light.pin_memory()
+    GLINT.ndf(uv, footprint, light, view)
+    torch.cuda._sleep(200_000_000)
+    ours = GLINT.ndf(uv, footprint, light, view)
+    light.zero_()
+    assert_parity(ours.cpu().numpy(), EXPECTED, 0.3)
+
+
 def test_two_libraries_on_two_streams(torch, cupy):
     uv, footprint, light, view = SAMPLES.values()
     source = torch.from_numpy(light).cuda()

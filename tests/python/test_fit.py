@@ -1,10 +1,13 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
 from simulated_captures import flash_photograph, random_capture
 
 import glintkit as gk
+from glintkit import images
+from glintkit.encoding import linear_to_srgb
 
 GLINT = gk.Glint(alpha=0.2, log_density=17.5)
 
@@ -128,13 +131,47 @@ def test_smooth_paint_gets_no_density(device):
     assert result.alpha.value == pytest.approx(0.25, rel=0.01)
 
 
-def test_noise_without_a_highlight_is_not_ok():
-    assert fitted(np.random.default_rng(0).normal(0.3, 0.01, (256, 256))).status != "ok"
+def test_a_hot_pixel_does_not_hide_the_clipping():
+    pixels = np.minimum(flash_photograph(GLINT, 50), 0.1)
+    pixels[7, 9] = 0.3
+    result = fitted(pixels)
+    assert_recovers(result, 0.2, 17.5)
+    assert result.to_dict()["geometry"][0]["hot_pixels"] == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_jpeg_artefacts_are_not_sparkle(tmp_path, seed):
+    smooth = gk.simulate_flash(width=256, height=256, log_density=100, seed=seed)
+    stored = np.round(255 * linear_to_srgb(smooth)).astype(np.uint8)
+    images.write(tmp_path / "smooth.jpg", stored, {"Compression": "jpeg:95"})
+    assert fitted(tmp_path / "smooth.jpg").status == "no_sparkle"
+
+
+def test_a_missing_highlight_or_focus_is_undetermined():
+    corner = fitted(gk.simulate_flash()[:200, :200], fov_deg=20.65)
+    assert (corner.status, "highlight" in corner.message) == ("undetermined", True)
+    blurred = fitted(gk.simulate_flash(log_density=14, blur_px=6.5))
+    assert (blurred.status, "focus" in blurred.message) == ("undetermined", True)
+
+
+def test_captures_and_results_pickle_and_save_with_numpy_scalars(tmp_path):
+    pixels = gk.simulate_flash(width=128, height=128)
+    capture = gk.Capture.flash(pixels, fov_deg=np.float32(50), width_mm=np.int64(80))
+    result = gk.fit(pickle.loads(pickle.dumps(capture)))
+    copy = pickle.loads(pickle.dumps(result))
+    np.testing.assert_array_equal(copy.render(), result.render())
+    copy.save(tmp_path)
+    assert json.loads((tmp_path / "fit.json").read_text()) == result.to_dict()
+
+
+def test_noise_without_a_highlight_is_undetermined():
+    assert fitted(np.random.default_rng(0).normal(0.3, 0.01, (256, 256))).status == "undetermined"
 
 
 @pytest.mark.parametrize(
     ("pixels", "options", "message"),
     [
+        ("photo.DNG", {}, "camera raw"),
         (np.zeros((99, 99)), {}, "black"),
         (np.ones((99, 99)), {}, "uniform or mostly clipped"),
         (np.minimum(np.random.default_rng(0).random((99, 99)) * 5, 1), {}, "80% .*clipped"),

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from oracles import assert_parity, errors
@@ -99,6 +101,15 @@ def test_chunks_cover_the_grid_in_bounded_blocks(device):
     for rows, block in chunks:
         joined[rows] = block
     assert_parity(joined.reshape(20, 20, 4, 16, 16), glint.grid(**grid, device=device), 0.3)
+
+
+def test_chunks_do_not_expand_broadcast_uvs():
+    glint, uv = gk.Glint(alpha=0.3), np.broadcast_to(FLAT_UV[:, None], (9216, 9216, 2))
+    tracemalloc.start()
+    next(glint.grid_chunks(uv, *list(BASE.values())[1:], chunk_bytes=10**5))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**6
 
 
 def test_a_saved_grid_opens_in_numpy(device, tmp_path):
