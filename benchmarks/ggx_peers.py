@@ -37,11 +37,15 @@ def time_torch_and_ours(light, view, device):
     ]
     arrays = tensors[:2] if device == "cuda" else (light, view)
     ggx, compiled = gk.GGX(alpha=ALPHA, f0=F0), torch.compile(torch_brdf, dynamic=False)
+    out = ggx.brdf(*arrays, device=device)
     torch.testing.assert_close(
-        torch.as_tensor(ggx.brdf(*arrays))[:99], compiled(*tensors)[:99], rtol=1e-3, atol=0
+        torch.as_tensor(out)[:99], compiled(*tensors)[:99], rtol=1e-3, atol=0
     )
     return {
         "glintkit": median_seconds(lambda: ggx.brdf(*arrays, device=device), wait),
+        "glintkit with out=": median_seconds(
+            lambda: ggx.brdf(*arrays, device=device, out=out), wait
+        ),
         "torch.compile": median_seconds(lambda: compiled(*tensors), wait),
     }
 
@@ -51,7 +55,15 @@ def time_mitsuba(light, view, device):
     import mitsuba as mi
 
     mi.set_variant("cuda_ad_rgb" if device == "cuda" else "llvm_ad_rgb")
-    bsdf = mi.load_dict({"type": "roughconductor", "distribution": "ggx", "alpha": ALPHA})
+    bsdf = mi.load_dict(
+        {
+            "type": "roughconductor",
+            "distribution": "ggx",
+            "alpha": ALPHA,
+            "eta": {"type": "rgb", "value": (0.2, 0.4, 1.4)},
+            "k": {"type": "rgb", "value": (3.4, 2.4, 1.8)},
+        }
+    )
     lights, views = (mi.Vector3f(np.ascontiguousarray(w.reshape(-1, 3).T)) for w in (light, view))
     dr.eval(lights, views)
 

@@ -7,8 +7,8 @@
 namespace glintkit::cuda {
 namespace {
 
-constexpr int block_warps = 4;
-constexpr int resident_blocks = 4;  // with more, registers spill
+constexpr int block_warps = 2;
+constexpr int resident_blocks = 8;  // with more, registers spill
 constexpr int groups_at_once = 2;
 using Sums = float[4][4];  // for one group of directions
 
@@ -203,10 +203,10 @@ void launch_product(const GlintModel& glint, const Grid& grid, const std::uint32
   const bool aligned = out.precision == Precision::float32 && grid.direction_count() % 4 == 0 &&
                        reinterpret_cast<std::uintptr_t>(out.data) % sizeof(float4) == 0;
   const auto kernel = aligned ? product_kernel<true> : product_kernel<false>;
-  kernel<<<{blocks_for(tasks, warps), blocks_for(values.directions, task_directions)},
-           warps * warp_size, warps * room * sizeof(Step), stream>>>(
-      glint, grid, order, footprints, footprint_count, room, values, out);
-  check(cudaGetLastError());
+  launch_sharing(warps * room * sizeof(Step), kernel,
+                 {blocks_for(tasks, warps), blocks_for(values.directions, task_directions)},
+                 warps * warp_size, stream, glint, grid, order, footprints, footprint_count, room,
+                 values, out);
 }
 
 }  // namespace glintkit::cuda

@@ -49,16 +49,16 @@ __global__ void __launch_bounds__(block_threads, 4)
       values.pairs + (first_pair * values.pitch + direction / warp_size * warp_size);
   for (int first = threadIdx.y * run_pairs; first < block_pairs; first += blockDim.y * run_pairs) {
     std::uint32_t* run = target + first * values.pitch;
-    __half2 results[run_pairs];
+    std::uint32_t results[run_pairs];
 #pragma unroll
     for (int k = 0; k < run_pairs; ++k) {
       const CellPair state = states[first + k];
-      results[k] = __floats2half2_rn(cell_value(glint.lut, state.cells[0], slope) * values.gain,
-                                     cell_value(glint.lut, state.cells[1], slope) * values.gain);
+      results[k] = half_pair(cell_value(glint.lut, state.cells[0], slope) * values.gain,
+                             cell_value(glint.lut, state.cells[1], slope) * values.gain);
     }
 #pragma unroll
     for (int k = 0; k < run_pairs; ++k) {
-      run[values.place(k) ^ (direction % warp_size)] = same_bits<std::uint32_t>(results[k]);
+      run[values.place(k) ^ (direction % warp_size)] = results[k];
     }
   }
 }

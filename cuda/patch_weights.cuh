@@ -27,11 +27,8 @@ struct Step {
 __device__ inline int lane() { return threadIdx.x % warp_size; }
 
 __device__ inline uint2 packed(const float2 (&weights)[2], const float (&scale)[2]) {
-  const auto pair = [&](int r) {
-    return same_bits<std::uint32_t>(
-        __floats2half2_rn(weights[r].x * scale[r], weights[r].y * scale[r]));
-  };
-  return {pair(0), pair(1)};
+  return {half_pair(weights[0].x * scale[0], weights[0].y * scale[0]),
+          half_pair(weights[1].x * scale[1], weights[1].y * scale[1])};
 }
 
 /// The cells of one level that a patch reaches.
@@ -74,9 +71,9 @@ class PatchCells {
       const std::uint32_t origin =
           level_.table.first_pair + box.first_row * table_width + box.first_pair;
       const float per_row = 1 / box.width;
-      for (float first = 0; first < box.width * box.rows; first += 4) {
+      for (int first = 0, end = static_cast<int>(box.width * box.rows); first < end; first += 4) {
         // Pairs past the end lie below the box, where no UV has weight and the table has a margin.
-        const float pair = first + static_cast<float>(lane() % 4);
+        const float pair = static_cast<float>(first + lane() % 4);
         const Floor<float> row = Floor(pair + 0.5F, per_row);
         const float column = pair - row.value() * box.width;
         float2 weights[2];
@@ -161,9 +158,9 @@ __device__ inline int store_steps(const GlintModel& glint, const TabulatedFootpr
             scale);
     for (int i = first; i < ::min(count, room); ++i) {
       const uint2 raw = steps[i].weights[lane()];
-      steps[i].weights[lane()] = packed(
-          {__half22float2(same_bits<__half2>(raw.x)), __half22float2(same_bits<__half2>(raw.y))},
-          scale);
+      steps[i].weights[lane()] = packed({{from_half(raw.x), from_half(raw.x >> 16U)},
+                                         {from_half(raw.y), from_half(raw.y >> 16U)}},
+                                        scale);
     }
   }
   for (; count % batch_steps != 0 && count < room; ++count) {

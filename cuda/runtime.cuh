@@ -46,11 +46,25 @@ class Buffer {
   std::unique_ptr<T, Release> memory_;
 };
 
-template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, cudaStream_t stream,
+template <class... Parameters>
+void launch_sharing(std::size_t shared_bytes, void (*kernel)(Parameters...), dim3 blocks,
+                    dim3 threads, cudaStream_t stream,
+                    std::type_identity_t<Parameters>... arguments) {
+  void* addresses[] = {&arguments...};
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks, threads,
+                         static_cast<void**>(addresses), shared_bytes, stream));
+}
+
+template <class Kernel, class... Arguments>
+void launch(Kernel kernel, dim3 blocks, dim3 threads, cudaStream_t stream,
             const Arguments&... arguments) {
-  kernel<<<blocks, threads, 0, stream>>>(arguments...);
-  check(cudaGetLastError());
+  launch_sharing(0, kernel, blocks, threads, stream, arguments...);
+}
+
+/// Two halves as the word that tensor cores and tables hold.
+__device__ inline std::uint32_t half_pair(float low, float high) {
+  const __half2_raw pair = __floats2half2_rn(low, high);
+  return same_bits<std::uint32_t>(pair);
 }
 
 inline unsigned blocks_for(std::int64_t items, std::int64_t per_block) {
