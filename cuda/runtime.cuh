@@ -50,7 +50,7 @@ template <class... Parameters>
 void launch_sharing(std::size_t shared_bytes, void (*kernel)(Parameters...), dim3 blocks,
                     dim3 threads, cudaStream_t stream,
                     std::type_identity_t<Parameters>... arguments) {
-  void* addresses[] = {&arguments...};
+  void* addresses[] = {static_cast<void*>(&arguments)...};
   check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), blocks, threads,
                          static_cast<void**>(addresses), shared_bytes, stream));
 }
