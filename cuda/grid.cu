@@ -103,7 +103,8 @@ void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut,
 void run_untabulated(const GlintModel& glint, const Grid& grid, const Output& out,
                      cudaStream_t stream) {
   // With few directions there is little to share, and a small grid needs a thread for each sample.
-  if (grid.direction_count() < 3 || grid.uv_count * grid.samples_per_uv() < (1 << 17)) {
+  if (grid.direction_count() < least_shared_directions ||
+      grid.uv_count * grid.samples_per_uv() < (1 << 17)) {
     launch_glint_list(glint, grid.quantity, grid.as_list(), out, stream);
   } else {
     launch_direct(glint, grid, nullptr, grid.footprint_count, out, stream);

@@ -16,9 +16,11 @@ constexpr double impossible = std::numeric_limits<double>::infinity();
 // Costs, in instructions of one thread.
 constexpr double cell_state_cost = 80;
 constexpr double cell_value_cost = 32;
+constexpr double list_cost_per_cell = 170;
+constexpr double direct_waiting = 1.5;  // the direct kernel has few warps to hide its look-ups
 constexpr double sort_cost_per_uv = 1500;
 constexpr double table_launches_cost = 1.5e9;
-constexpr double product_cost_per_row = 2500;  // for each 128 directions
+constexpr double product_cost_per_row = 3500;  // for each 128 directions
 constexpr double product_cost_per_cell = 500;  // likewise, and for each footprint that reads it
 
 struct LevelBox {
@@ -65,8 +67,11 @@ Boxes boxes_from(int threshold, const GlintModel& glint, const UvBounds& bounds,
 
 double cost_from(int threshold, const GlintModel& glint, const Boxes& boxes, double uvs,
                  std::span<const Placed> footprints, std::int64_t directions) {
-  const double direct_per_cell = static_cast<double>(ceil_div(directions, 8)) * cell_state_cost +
-                                 static_cast<double>(directions) * cell_value_cost;
+  const double shared_states = static_cast<double>(ceil_div(directions, 8)) * cell_state_cost +
+                               static_cast<double>(directions) * cell_value_cost;
+  const double direct_per_cell = directions < least_shared_directions
+                                     ? static_cast<double>(directions) * list_cost_per_cell
+                                     : direct_waiting * shared_states;
   const auto slices = static_cast<double>(ceil_div(directions, 128));
   double cost = threshold < level_count ? table_launches_cost + uvs * sort_cost_per_uv : 0;
   for (const LevelBox& box : boxes) {

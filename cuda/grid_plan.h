@@ -16,6 +16,9 @@ namespace glintkit::cuda {
 /// The side of the square of UVs that one warp of the product takes.
 inline constexpr int patch_side = 4;
 
+/// With fewer, a grid without tables is evaluated as a list.
+inline constexpr int least_shared_directions = 3;
+
 /// Cells are stored in pairs along s, which is how tensor cores take them.
 struct LevelTable {
   float level;
