@@ -28,7 +28,7 @@ def _without_repeats(array: Array, strides: Sequence[int]) -> Array:
     return array[tuple(slice(None) if stride else slice(1) for stride in strides)]
 
 
-def host_floats(values: Array) -> Array:
+def _host_floats(values: Array) -> Array:
     array = np.asarray(values)
     if array.dtype == _FLOAT32 and array.flags.aligned:
         return array
@@ -63,7 +63,7 @@ def borrow(arrays: Sequence[Array], space: HostSpace) -> list[object]:
     for array in arrays:
         _refuse_gradients(array)
         on_host = gpu_of(array) is None
-        borrowed.append(host_floats(array) if on_host else _lend(_device_floats(array), space))
+        borrowed.append(_host_floats(array) if on_host else _lend(_device_floats(array), space))
     return borrowed
 
 

@@ -69,6 +69,8 @@ class Glint(_Lobe):
     density_spread: float
     lut: Lut
 
+    _axis_names = ("uv", "footprints", "lights", "views")
+
     def __init__(
         self,
         *,
@@ -165,6 +167,8 @@ class Glint(_Lobe):
 class _SmoothLobe(_Lobe):
     alpha: tuple[float, float]
     f0: tuple[float, ...]
+
+    _axis_names = ("lights", "views")
 
     def __init__(
         self,

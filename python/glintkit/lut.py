@@ -44,7 +44,7 @@ class Lut:
     def save(self, path: PathLike) -> None:
         """Writes .exr or .npy, by the extension."""
         levels, rows, resolution = self.values.shape
-        if lut_suffix(path) == ".npy":
+        if _suffix(path) == ".npy":
             if self.alpha != NPY_ALPHA:
                 raise ValueError(
                     f"a .npy file would be read with alpha {NPY_ALPHA}, "
@@ -75,7 +75,7 @@ def _from_values(values: NDArray[np.floating], alpha: float, name: str) -> Lut:
     return Lut(_core.Lut(values, alpha), name)
 
 
-def lut_suffix(path: PathLike) -> str:
+def _suffix(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in (".exr", ".npy"):
         raise ValueError(f"{path}: a LUT file must end in .exr or .npy")
@@ -89,7 +89,7 @@ def bake_lut(preset: str = "balanced", *, device: str = "auto") -> Lut:
 
 def load_lut(path: PathLike) -> Lut:
     """Reads a file that `Lut.save` wrote."""
-    read = _read_npy if lut_suffix(path) == ".npy" else _read_atlas
+    read = _read_npy if _suffix(path) == ".npy" else _read_atlas
     try:
         return read(Path(path))
     except (ValueError, EOFError) as error:

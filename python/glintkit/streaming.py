@@ -3,13 +3,13 @@
 import math
 import shutil
 from collections.abc import Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from glintkit import _core
-from glintkit.arrays import borrow, evaluate, host_floats, result_dtype
+from glintkit.arrays import borrow, evaluate, result_dtype
 from glintkit.files import PathLike, replacing
 from glintkit.progress import Report, reporter
 from glintkit.spaces import Array, gpu_of, space_of
@@ -23,14 +23,11 @@ class StreamedGrids:
     """For a lobe whose `grid` takes these axes. The first is UVs for glints, and else lights."""
 
     _core: _core.Glint | _core.SmoothLobe
+    _axis_names: ClassVar[tuple[str, ...]]
 
     def _shape(self, quantity: str, axes: tuple[Array, ...]) -> tuple[int, ...]:
-        names = (
-            "uv, footprints, lights, views"
-            if isinstance(self._core, _core.Glint)
-            else "lights, views"
-        )
-        if len(axes) != names.count(",") + 1:
+        if len(axes) != len(self._axis_names):
+            names = ", ".join(self._axis_names)
             raise TypeError(f"give the arrays {names} by position, and all else by keyword")
         borrowed = borrow(axes, space_of(axes))
         return tuple(self._core.grid(quantity, borrowed).shape)
@@ -48,7 +45,7 @@ class StreamedGrids:
         A block holds at most `chunk_bytes`, or one row if that is more.
         """
         samples = math.prod(self._shape(quantity, axes))
-        first = host_floats(axes[0]) if gpu_of(axes[0]) is None else axes[0]
+        first = np.asarray(axes[0]) if gpu_of(axes[0]) is None else axes[0]
         count = math.prod(first.shape[:-1])
         step = max(chunk_bytes * count // max(samples * result_dtype(dtype).itemsize, 1), 1)
         for start in range(0, count, step):
