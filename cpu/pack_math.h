@@ -30,8 +30,8 @@ GLINTKIT_INLINE Pack log2(Pack x) {
   return exponent + z * polynomial(z * z, 2.88539008F, 0.961798848F, 0.576714314F, 0.431737771F);
 }
 
-GLINTKIT_INLINE void cos_sin_turns(WordPack angle, Pack& cosine, Pack& sine) {
-  const Pack x = from_signed<Pack>(angle) * 0x1p-31F;
+GLINTKIT_INLINE void cos_sin(Pack radians, Pack& cosine, Pack& sine) {
+  const Pack x = radians * (1 / pi);
   const Pack half_turns = rint(x);
   const Pack y = x - half_turns;
   const Pack sign = 1.0F - 2.0F * half_turns * half_turns;

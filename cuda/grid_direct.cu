@@ -27,8 +27,8 @@ __global__ void __launch_bounds__(block_threads)
     slopes[n] = grid.slope(glint, group + n * groups);
   }
   float values[N];
-  glint_values<true>(glint, grid.uv[uv], place_in_pyramid(glint, grid.footprints[footprint]),
-                     slopes, values);
+  glint_values(glint, HashedCells<true>{}, grid.uv[uv],
+               place_in_pyramid(glint, grid.footprints[footprint]), slopes, values);
 #pragma unroll
   for (int n = 0; n < N; ++n) {
     if (group + n * groups < grid.direction_count()) {

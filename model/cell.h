@@ -22,6 +22,15 @@ template <class Real>
 struct Cell {
   Real cosine, sine;        // of its rotation in slope space
   Bits<Real> row_p, row_q;  // where its two LUT rows start
+
+  GLINTKIT_INLINE Mask<Real> is_rough(const LutView& lut) const { return row_p < lut.first_zero; }
+};
+
+/// What a cell's hashes decide.
+template <class Real>
+struct CellDraw {
+  Real angle;
+  Bits<Real> row_p, row_q;  // counted across the LUT's levels
 };
 
 /// The cells of one pyramid level. MayBeEmpty may be false at a relative area of 1, which saves a
@@ -31,11 +40,11 @@ class CellLevel {
  public:
   GLINTKIT_INLINE CellLevel(const GlintModel& glint, Real level)
       : glint_(glint),
-        // The LUT level is found as a fraction of this, so that its clamp is a saturation.
-        span_(static_cast<float>(glint.lut.shape.levels) + 0.5F),
-        spread_(glint.density_spread / span_),
+        spread_(glint.density_spread * glint.lut.per_level_span),
         mean_(select(level <= last_glint_level,
-                     (level + (glint.log_density * (log2_e / 2) - span_ + 2)) * (1 / span_), 1e3F)),
+                     (level + (glint.log_density * (log2_e / 2) - glint.lut.level_span + 2)) *
+                         glint.lut.per_level_span,
+                     1e3F)),
         area_(select(level <= last_glint_level, Real(glint.relative_area), 1.0F)),
         stride_(Bits<Real>(1U) << Floor(level).bits()) {}
 
@@ -43,27 +52,34 @@ class CellLevel {
     return {glint_.seed, stride_, stride_ * cell_row_stride};
   }
 
-  GLINTKIT_INLINE Cell<Real> operator[](Bits<Real> seed) const {
+  GLINTKIT_INLINE CellDraw<Real> draw(Bits<Real> seed) const {
     const auto rows = static_cast<std::uint32_t>(glint_.lut.shape.rows);
-    const auto resolution = static_cast<std::uint32_t>(glint_.lut.shape.resolution);
     const Real deviate =
         normal_quantile(signed_fraction<Real>(cell_hash(seed * 2171U) + (1U << 31U)));
-    const Bits<Real> first_row = Floor(saturated(deviate, spread_, mean_), span_).bits() * rows;
-    Cell<Real> cell;
-    cos_sin_turns(cell_hash(seed), cell.cosine, cell.sine);
-    cell.row_p = (first_row + pick(cell_hash(seed * 16807U), rows)) * resolution;
-    cell.row_q = (first_row + pick(cell_hash(seed * 48271U), rows)) * resolution;
+    const Bits<Real> first_row =
+        Floor(saturated(deviate, spread_, mean_), glint_.lut.level_span).bits() * rows;
+    CellDraw<Real> draw{from_signed<Real>(cell_hash(seed)) * (pi * 0x1p-31F),
+                        first_row + pick(cell_hash(seed * 16807U), rows),
+                        first_row + pick(cell_hash(seed * 48271U), rows)};
     if constexpr (MayBeEmpty) {
       const Mask<Real> empty = signed_fraction<Real>(cell_hash(seed * 13U) >> 1U) > area_;
-      cell.row_p = select(empty, Bits<Real>(0U), cell.row_p);
-      cell.row_q = select(empty, Bits<Real>(glint_.lut.first_zero), cell.row_q);
+      draw.row_p = select(empty, Bits<Real>(0U), draw.row_p);
+      draw.row_q = select(empty, Bits<Real>(rows * glint_.lut.shape.levels), draw.row_q);
     }
+    return draw;
+  }
+
+  GLINTKIT_INLINE Cell<Real> operator[](Bits<Real> seed) const {
+    const auto resolution = static_cast<std::uint32_t>(glint_.lut.shape.resolution);
+    const CellDraw<Real> drawn = draw(seed);
+    Cell<Real> cell{0.0F, 0.0F, drawn.row_p * resolution, drawn.row_q * resolution};
+    cos_sin(drawn.angle, cell.cosine, cell.sine);
     return cell;
   }
 
  private:
   const GlintModel& glint_;
-  float span_, spread_;
+  float spread_;
   Real mean_, area_;
   Bits<Real> stride_;
 };
@@ -83,27 +99,47 @@ GLINTKIT_INLINE Slope<Real> glint_slope(const GlintModel& glint, Quantity quanti
   const Real secant = 1.0F / d.h.z;
   const Real x = select(defined, -d.h.x * secant * glint.alpha.inverse_x, 0.0F);
   const Real y = select(defined, -d.h.y * secant * glint.alpha.inverse_y, 0.0F);
-  const float lut_area = pi * square(glint.lut.alpha);
   Real jacobian = square(square(secant));
   if (quantity == Quantity::brdf) {
     // V-cavity masking over 4 lz vz, divided through so that grazing angles stay finite.
     const Real cavity = 2.0F * d.h.z / d.l_dot_h;
     jacobian = jacobian * (0.25F * min(1.0F / d.l.z, cavity) * min(1.0F / d.v.z, cavity));
   }
-  const float to_texels = glint.lut.reach / lut_reach(1);
-  return {x * to_texels, y * to_texels, exp_minus(x * x + y * y) * (1 / lut_area),
-          select(defined, jacobian * (lut_area * glint.alpha.peak), 0.0F) + d.taint};
+  const float to_texels = glint.lut.texels_per_deviation;
+  return {x * to_texels, y * to_texels, exp_minus(x * x + y * y) * glint.lut.per_area,
+          select(defined, jacobian * (glint.lut.area * glint.alpha.peak), 0.0F) + d.taint};
 }
 
-/// State is Real, or a scalar when one cell meets a pack of directions.
-template <class State, class Real>
-GLINTKIT_INLINE Real cell_value(const LutView& lut, const Cell<State>& cell,
-                                const Slope<Real>& slope) {
+/// A cell's two look-ups. A kernel may start several before it waits for any one's value.
+template <class Real, class Rough>
+struct CellReading {
+  LutSample<Real> p, q;
+  Mask<Real> needed;
+  Rough is_rough;
+
+  GLINTKIT_INLINE Real value(const Slope<Real>& slope) const {
+    return select(is_rough, select(needed, p.value() * q.value(), 0.0F), slope.smooth);
+  }
+};
+
+/// The cell may be a scalar one that meets a pack of directions. With no `weight` in a filter, its
+/// value need not be right, but is finite.
+template <class AnyCell, class Real>
+GLINTKIT_INLINE auto read_cell(const LutView& lut, const AnyCell& cell, const Slope<Real>& slope,
+                               [[maybe_unused]] Real weight = 1.0F) {
   const Real p = abs(slope.x * cell.cosine + slope.y * cell.sine);
   const Real q = abs(slope.y * cell.cosine - slope.x * cell.sine);
-  const Real rows = lut.read(cell.row_p, p) * lut.read(cell.row_q, q);
-  const Real rough = select(max(p, q) <= lut.reach, rows, 0.0F);
-  return select(cell.row_p < lut.first_zero, rough, slope.smooth);
+  Mask<Real> needed = max(p, q) <= lut.reach;
+  if constexpr (NumberTraits<Real>::lanes == 1) {
+    needed &= weight > 0;
+  }
+  return CellReading<Real, decltype(cell.is_rough(lut))>{
+      lut.read(cell.row_p, p, needed), lut.read(cell.row_q, q, needed), needed, cell.is_rough(lut)};
+}
+
+template <class AnyCell, class Real>
+GLINTKIT_INLINE Real cell_value(const LutView& lut, const AnyCell& cell, const Slope<Real>& slope) {
+  return read_cell(lut, cell, slope).value(slope);
 }
 
 }  // namespace glintkit

@@ -9,9 +9,9 @@ namespace glintkit {
 /// A non-finite UV goes to the origin.
 template <class Real>
 GLINTKIT_INLINE Vec2<Real> periodic_uv(const GlintModel& glint, const Vec2<Real>& uv) {
-  const float period = power_of_two(static_cast<float>(33 - glint.lut.shape.levels));
-  const auto wrapped = [period](Real x) {
-    const Real near = x - period * rint(x * (1 / period));
+  const float period = glint.lut.period;
+  const auto wrapped = [&](Real x) {
+    const Real near = x - period * rint(x * glint.lut.per_period);
     return select(near < period / 2, near, select(near > 0.0F, -near, 0.0F));
   };
   return {wrapped(uv.x), wrapped(uv.y)};
@@ -44,6 +44,32 @@ struct Lattice {
   }
 };
 
+/// One row of cells under an ellipse. It starts just before the first.
+template <class Real>
+struct EllipseRow {
+  Real across;        // from the centre, scaled as the ellipse asks
+  Real middle;        // in cells from the centre's cell
+  Bits<Real> origin;  // the number of the row's cell that lies in the centre's column
+
+  GLINTKIT_INLINE EllipseRow(const Ellipse<Real>& ellipse, const CellPosition<Real>& centre,
+                             const Lattice<Real>& lattice) {
+    // Starting just inside the tip drops no weight that matters, and gives the first row some room.
+    const Real row_before = Floor(centre.offset.y - 0.9999F * ellipse.reach.y).value();
+    const Real dt = row_before - centre.offset.y;
+    across = dt * ellipse.t_scale;
+    middle = centre.offset.x + ellipse.shear * dt;
+    origin = lattice.at(centre.s, centre.t + Floor(row_before).bits());
+  }
+
+  /// Moves the lanes of the mask on by a row. Returns the room there: past the last row, none.
+  GLINTKIT_INLINE Real advance(Mask<Real> mask, const Ellipse<Real>& ellipse, Bits<Real> along_t) {
+    across = select(mask, across + ellipse.t_scale, across);
+    middle = select(mask, middle + ellipse.shear, middle);
+    origin = select(mask, origin + along_t, origin);
+    return Ellipse<Real>::room(across);
+  }
+};
+
 /// Steps through the cells of an ellipse, row by row. It is one flat loop, so lanes whose ellipses
 /// differ in shape stay in step. Lanes that have finished get the weight 0.
 template <class Real>
@@ -51,40 +77,33 @@ class CellWalk {
  public:
   GLINTKIT_INLINE CellWalk(const Ellipse<Real>& ellipse, const CellPosition<Real>& centre,
                            const Lattice<Real>& lattice)
-      : ellipse_(ellipse), along_s_(lattice.along_s), along_t_(lattice.along_t) {
-    // Starting just inside the tip drops no weight that matters, and gives the first row some room.
-    const Real row_before = Floor(centre.offset.y - 0.9999F * ellipse.reach.y).value();
-    const Real dt = row_before - centre.offset.y;
-    across_ = dt * ellipse.t_scale;
-    middle_ = centre.offset.x + ellipse.shear * dt;
-    row_ = lattice.at(centre.s, centre.t + Floor(row_before).bits());
-  }
+      : ellipse_(ellipse),
+        along_s_(lattice.along_s),
+        along_t_(lattice.along_t),
+        row_(ellipse, centre, lattice) {}
 
   /// Moves to the next cell. False when every lane has finished.
   GLINTKIT_INLINE bool next() {
     const Mask<Real> new_row = along_ + 1.0F >= half_span_;
-    across_ = select(new_row, across_ + ellipse_.t_scale, across_);
-    middle_ = select(new_row, middle_ + ellipse_.shear, middle_);
-    row_ = select(new_row, row_ + along_t_, row_);
-    const Real room = Ellipse<Real>::room(across_);
+    const Real room = row_.advance(new_row, ellipse_, along_t_);
     half_span_ = ellipse_.half_span(NumberTraits<Real>::lanes > 1 ? max(room, 0.0F) : room);
-    s_.step_from(new_row, Floor(middle_ - half_span_));
-    along_ = s_.value() - middle_;
-    weight_ = ellipse_.row_weight(along_, room);
+    s_.step_from(new_row, Floor(row_.middle - half_span_));
+    along_ = s_.value() - row_.middle;
+    weight_ = ellipse_.row_weight(along_ * ellipse_.s_scale, room);
     if constexpr (NumberTraits<Real>::lanes > 1) {
       weight_ = select(room > 0.0F, weight_, 0.0F);
     }
     return any(room > 0.0F);
   }
 
-  GLINTKIT_INLINE Bits<Real> index() const { return row_ + s_.bits() * along_s_; }
+  GLINTKIT_INLINE Bits<Real> index() const { return row_.origin + s_.bits() * along_s_; }
   GLINTKIT_INLINE Real weight() const { return weight_; }
 
  private:
   Ellipse<Real> ellipse_;
-  Bits<Real> along_s_, along_t_, row_;
+  Bits<Real> along_s_, along_t_;
+  EllipseRow<Real> row_;
   Floor<Real> s_{0.0F};
-  Real across_, middle_;
   Real along_ = 0.0F, half_span_ = 0.0F, weight_ = 0.0F;
 };
 

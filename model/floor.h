@@ -12,8 +12,9 @@ namespace glintkit {
 template <class Real>
 class Floor {
  public:
+  GLINTKIT_INLINE explicit Floor(Real x) : held_(rounded(x)) {}
   /// Of x * scale.
-  GLINTKIT_INLINE explicit Floor(Real x, float scale = 1) : held_(rounded(x, scale)) {}
+  GLINTKIT_INLINE Floor(Real x, float scale) : held_(rounded(x, scale)) {}
 
   GLINTKIT_INLINE Real value() const {
     if constexpr (biased) {
@@ -25,11 +26,15 @@ class Floor {
 
   GLINTKIT_INLINE Bits<Real> bits() const {
     if constexpr (biased) {
-      return same_bits<std::uint32_t>(held_) - same_bits<std::uint32_t>(float{bias});
+      return excess_bits() - excess;
     } else {
       return to_bits(held_);
     }
   }
+
+  /// bits() + excess, which takes no work.
+  GLINTKIT_INLINE std::uint32_t excess_bits() const { return same_bits<std::uint32_t>(held_); }
+  static constexpr std::uint32_t excess = 0x4B400000U;
 
   /// One more than this number, or than `other` where the mask is set.
   GLINTKIT_INLINE void step_from(Mask<Real> mask, const Floor& other) {
@@ -43,6 +48,15 @@ class Floor {
 #else
   static constexpr bool biased = false;
 #endif
+
+  GLINTKIT_INLINE static Real rounded(Real x) {
+#ifdef __CUDA_ARCH__
+    if constexpr (biased) {
+      return __fadd_rd(x, bias);
+    }
+#endif
+    return floor(x);
+  }
 
   GLINTKIT_INLINE static Real rounded(Real x, float scale) {
 #ifdef __CUDA_ARCH__

@@ -35,13 +35,13 @@ GLINTKIT_INLINE PyramidFootprint<Real> place_in_pyramid(const GlintModel& glint,
   Vec2<Real> minor = select(in_order, footprint.dy, footprint.dx);
   const Real major2 = dot(major, major);
   const Real given2 = dot(minor, minor);
-  const Real least2 = major2 * (1 / square(glint.max_anisotropy));
-  const Vec2<Real> across = Vec2<Real>{-major.y, major.x} * Real(1 / glint.max_anisotropy);
+  const Real least2 = major2 * square(glint.least_aspect);
+  const Vec2<Real> across = Vec2<Real>{-major.y, major.x} * Real(glint.least_aspect);
   const Real stretch = max(sqrt(least2) * inverse_sqrt(max(given2, 1e-36F)), 1.0F);
   minor = select(given2 > 1e-36F, minor * stretch, across);
 
-  const auto top = static_cast<float>(glint.lut.shape.levels - 1);
-  const Real lambda = max(top + 0.5F * log2(clamp(max(given2, least2), 1e-36F, 1e36F)), 0.0F);
+  const Real lambda =
+      max(glint.lut.top_level + 0.5F * log2(clamp(max(given2, least2), 1e-36F, 1e36F)), 0.0F);
   const Real bad = taint(footprint.dx) + taint(footprint.dy);
   const Real size =
       abs(footprint.dx.x) + abs(footprint.dx.y) + abs(footprint.dy.x) + abs(footprint.dy.y);
@@ -60,7 +60,7 @@ GLINTKIT_INLINE PyramidFootprint<Real> place_in_pyramid(const GlintModel& glint,
 
 template <class Real>
 GLINTKIT_INLINE Real cells_per_uv(const GlintModel& glint, Real level) {
-  return power_of_two(static_cast<float>(glint.lut.shape.levels - 1) - level);
+  return power_of_two(glint.lut.top_level - level);
 }
 
 /// The EWA filter in cells, as a stack of sheared rows:
@@ -72,9 +72,9 @@ struct Ellipse {
 
   Vec2<Real> reach;  // half the bounding box
   Real shear;
-  Real t_scale;    // root_decay / reach.y
-  Real s_length;   // half_width / root_decay
-  Real s_falloff;  // 1 / s_length^2
+  Real t_scale;   // root_decay / reach.y
+  Real s_length;  // half_width / root_decay
+  Real s_scale;   // 1 / s_length
 
   GLINTKIT_INLINE Real area() const { return (pi * root_decay) * s_length * reach.y; }
 
@@ -82,15 +82,15 @@ struct Ellipse {
   GLINTKIT_INLINE static Real room(Real across) { return square(root_decay) - across * across; }
   GLINTKIT_INLINE Real half_span(Real room) const { return s_length * sqrt(room); }
 
-  /// The unnormalised weight of a cell `along` cells from the middle of its row.
-  GLINTKIT_INLINE Real row_weight(Real along, Real room) const {
+  /// The unnormalised weight of a cell at the scaled distance `along` from the middle of its row.
+  GLINTKIT_INLINE static Real row_weight(Real along, Real room) {
     constexpr float rim = 0.135335283F;  // exp(-2)
-    return saturated(exp2(room - along * s_falloff * along), rim, -rim);
+    return saturated(exp2(room - along * along), rim, -rim);
   }
 
   /// The same, for the cell at (ds, dt) from the centre.
   GLINTKIT_INLINE Real weight(Real ds, Real dt) const {
-    return row_weight(ds - shear * dt, room(dt * t_scale));
+    return row_weight((ds - shear * dt) * s_scale, room(dt * t_scale));
   }
 };
 
@@ -110,7 +110,7 @@ GLINTKIT_INLINE Ellipse<Real> filter_ellipse(const GlintModel& glint,
           footprint.uv * scale2 * inverse_tt,
           Ellipse<Real>::root_decay * inverse_reach,
           s_length2 * s_scale,
-          square(s_scale)};
+          s_scale};
 }
 
 /// About how many cells a sample visits: what its cost is proportional to.

@@ -5,35 +5,37 @@
 
 namespace glintkit {
 
-/// N directions share the walk and each cell's state.
-template <bool MayBeEmpty, int N, class Real>
-GLINTKIT_INLINE void glint_values(const GlintModel& glint, const Vec2<Real>& uv,
-                                  const PyramidFootprint<Real>& footprint,
-                                  const Slope<Real> (&slopes)[N], Real (&values)[N]) {
-  for (Real& value : values) {
-    value = taint(uv) + footprint.taint;
-  }
-  const Vec2<Real> periodic = periodic_uv(glint, uv);
-  const int steps = any(footprint.blend > 0.0F) ? 2 : 1;
-  for (int step = 0; step < steps; ++step) {
-    const Real level = footprint.level + static_cast<float>(step);
-    const CellLevel<Real, MayBeEmpty> cells(glint, level);
-    CellWalk<Real> walk(filter_ellipse(glint, footprint, level),
-                        cell_position(glint, periodic, level), cells.lattice());
-    Real total_weight = 0.0F;
-    Real sums[N];
-    for (Real& sum : sums) {
-      sum = 0.0F;
+/// The weighted sum of one level's cells, for N directions.
+template <int N, class Real>
+struct FilterSum {
+  const Slope<Real> (&slopes)[N];
+  Real total_weight = 0.0F;
+  Real sums[N] = {};
+
+  template <class Reading>
+  GLINTKIT_INLINE void add(const Reading& reading, Real weight) {
+    total_weight = total_weight + weight;
+    for (int n = 0; n < N; ++n) {
+      sums[n] = sums[n] + weight * reading(n).value(slopes[n]);
     }
-    const auto add = [&](const Cell<Real>& cell, Real weight) {
-      total_weight = total_weight + weight;
-      for (int n = 0; n < N; ++n) {
-        sums[n] = sums[n] + weight * cell_value(glint.lut, cell, slopes[n]);
-      }
-    };
+  }
+
+  GLINTKIT_INLINE void add(const LutView& lut, const Cell<Real>& cell, Real weight) {
+    add([&](int n) { return read_cell(lut, cell, slopes[n], weight); }, weight);
+  }
+};
+
+/// Finds the state of each cell under an ellipse from its seed.
+template <bool MayBeEmpty>
+struct HashedCells {
+  template <int N, class Real>
+  GLINTKIT_INLINE void visit(const GlintModel& glint, Real level, const Ellipse<Real>& ellipse,
+                             const CellPosition<Real>& centre, FilterSum<N, Real>& sum) const {
+    const CellLevel<Real, MayBeEmpty> cells(glint, level);
+    CellWalk<Real> walk(ellipse, centre, cells.lattice());
     if constexpr (NumberTraits<Real>::lanes == 1) {
       while (walk.next()) {
-        add(cells[walk.index()], walk.weight());
+        sum.add(glint.lut, cells[walk.index()], walk.weight());
       }
     } else {
       // A cell's state is one long chain of dependent steps. A CPU overlaps such chains only in a
@@ -51,13 +53,31 @@ GLINTKIT_INLINE void glint_values(const GlintModel& glint, const Vec2<Real>& uv,
           states[i] = cells[seeds[i]];
         }
         for (int i = 0; i < count; ++i) {
-          add(states[i], weights[i]);
+          sum.add(glint.lut, states[i], weights[i]);
         }
       }
     }
-    const Real share = footprint.share(glint, step) / total_weight;
+  }
+};
+
+/// N directions share the walk and each cell's state.
+template <class Cells, int N, class Real>
+GLINTKIT_INLINE void glint_values(const GlintModel& glint, const Cells& cells, const Vec2<Real>& uv,
+                                  const PyramidFootprint<Real>& footprint,
+                                  const Slope<Real> (&slopes)[N], Real (&values)[N]) {
+  for (Real& value : values) {
+    value = taint(uv) + footprint.taint;
+  }
+  const Vec2<Real> periodic = periodic_uv(glint, uv);
+  const int steps = any(footprint.blend > 0.0F) ? 2 : 1;
+  for (int step = 0; step < steps; ++step) {
+    const Real level = footprint.level + static_cast<float>(step);
+    FilterSum<N, Real> sum{slopes};
+    cells.visit(glint, level, filter_ellipse(glint, footprint, level),
+                cell_position(glint, periodic, level), sum);
+    const Real share = footprint.share(glint, step) / sum.total_weight;
     for (int n = 0; n < N; ++n) {
-      values[n] = values[n] + share * sums[n];
+      values[n] = values[n] + share * sum.sums[n];
     }
   }
   for (int n = 0; n < N; ++n) {
@@ -65,18 +85,22 @@ GLINTKIT_INLINE void glint_values(const GlintModel& glint, const Vec2<Real>& uv,
   }
 }
 
+template <class Cells, class Real>
+GLINTKIT_INLINE Real glint_value(const GlintModel& glint, const Cells& cells, Quantity quantity,
+                                 const Vec2<Real>& uv, const Footprint<Real>& footprint,
+                                 const Directions<Real>& d) {
+  const Slope<Real> slope[1] = {glint_slope(glint, quantity, d)};
+  Real value[1];
+  glint_values(glint, cells, uv, place_in_pyramid(glint, footprint), slope, value);
+  return value[0];
+}
+
 template <class Real>
 GLINTKIT_INLINE Real glint_value(const GlintModel& glint, Quantity quantity, const Vec2<Real>& uv,
                                  const Footprint<Real>& footprint, const Directions<Real>& d) {
-  const Slope<Real> slope[1] = {glint_slope(glint, quantity, d)};
-  Real value[1];
-  const PyramidFootprint<Real> placed = place_in_pyramid(glint, footprint);
-  if (glint.relative_area < 1) {
-    glint_values<true>(glint, uv, placed, slope, value);
-  } else {
-    glint_values<false>(glint, uv, placed, slope, value);
-  }
-  return value[0];
+  return glint.relative_area < 1
+             ? glint_value(glint, HashedCells<true>{}, quantity, uv, footprint, d)
+             : glint_value(glint, HashedCells<false>{}, quantity, uv, footprint, d);
 }
 
 }  // namespace glintkit

@@ -14,6 +14,7 @@ struct GlintModel {
   float relative_area;
   float max_anisotropy;
   std::uint32_t seed;  // added to every cell's seed
+  float least_aspect = 1 / max_anisotropy;
 };
 
 /// Pyramid levels above this one are smooth.

@@ -118,10 +118,9 @@ GLINTKIT_INLINE Real inverse_sqrt(Real x) {
 #endif
 }
 
-/// The cosine and sine of angle / 2^32 turns.
+/// For angles from -pi to pi.
 template <Floating Real>
-GLINTKIT_INLINE void cos_sin_turns(std::uint32_t angle, Real& cosine, Real& sine) {
-  const Real radians = from_signed<Real>(angle) * (pi * 0x1p-31F);
+GLINTKIT_INLINE void cos_sin(Real radians, Real& cosine, Real& sine) {
   cosine = std::cos(radians);
   sine = std::sin(radians);
 }
@@ -148,7 +147,8 @@ GLINTKIT_INLINE Real saturated(Real x, float scale, Offset offset) {
 /// 2^n, exactly, for a whole n in [-126, 127].
 template <Floating Real>
 GLINTKIT_INLINE Real power_of_two(Real n) {
-  return same_bits<float>((to_bits(n) + 127U) << 23U);
+  // The sum's last bits are the exponent, which saves a conversion.
+  return same_bits<float>(same_bits<std::uint32_t>(static_cast<float>(n) + (0x1p23F + 127)) << 23U);
 }
 
 /// floor(count * fraction / 2^32), for a count below 2^16.
