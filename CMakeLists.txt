@@ -15,10 +15,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno;-ffp-contract=fast>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno;-ffp-contract=fast>")
 
 if(GLINTKIT_PYTHON)
-  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 3 REQUIRED CONFIG)
 endif()
 # The cmeel-eigen wheel, a build requirement, installs under cmeel.prefix.
@@ -30,10 +30,12 @@ add_library(glintkit STATIC
   backend/lut_table.cpp backend/sample_list.cpp backend/threads.cpp
   cpu/cpu_backend.cpp cpu/device.cpp cpu/kernels.cpp
   cuda/grid_plan.cpp
-  host/capture.cpp host/device.cpp host/evaluation.cpp host/glint.cpp host/lut.cpp
-  host/picture.cpp host/smooth_lobe.cpp
-  host/fit/fit.cpp host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp
-  host/fit/parameters.cpp host/fit/profile.cpp host/fit/statistics.cpp host/fit/uncertainty.cpp
+  host/calibration.cpp host/capture.cpp host/device.cpp host/evaluation.cpp host/glint.cpp
+  host/lut.cpp host/picture.cpp host/rig.cpp host/smooth_lobe.cpp
+  host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp host/fit/indices.cpp
+  host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp host/fit/parameters.cpp
+  host/fit/pose.cpp host/fit/profile.cpp host/fit/refinement.cpp host/fit/search.cpp host/fit/shot.cpp
+  host/fit/statistics.cpp host/fit/trial.cpp host/fit/uncertainty.cpp host/fit/unknowns.cpp host/fit/variogram.cpp
   host/fit/verdict.cpp)
 add_library(glintkit::glintkit ALIAS glintkit)
 target_compile_features(glintkit PUBLIC cxx_std_20)
@@ -59,8 +61,8 @@ include(cuda/cuda.cmake)
 
 if(GLINTKIT_PYTHON)
   pybind11_add_module(_core NO_EXTRAS
-    python/bindings/arrays.cpp python/bindings/fit.cpp python/bindings/lobes.cpp
-    python/bindings/module.cpp)
+    python/bindings/arrays.cpp python/bindings/capture.cpp python/bindings/fit.cpp
+    python/bindings/lobes.cpp python/bindings/module.cpp)
   target_link_libraries(_core PRIVATE glintkit)
   target_compile_definitions(_core PRIVATE GLINTKIT_VERSION="${PROJECT_VERSION}")
   # Keeps our static CUDA runtime apart from the one that PyTorch or CuPy loads.

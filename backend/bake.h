@@ -84,7 +84,7 @@ std::vector<std::uint16_t> bake_table(Device& device, const LutRecipe& recipe,
   if (given_centres.empty()) {
     device.for_each_pixel(DrawCentres{recipe, centres.plane()}, centres.width(), centres.height());
   } else {
-    centres.upload(device, given_centres.data());
+    centres.upload(device, given_centres.data(), recipe.shape.rows);
   }
   Image sums(device, shape.resolution, Segments::count_to(shape.levels - 1) * shape.rows);
   Image levels(device, shape.resolution, shape.levels * shape.rows);

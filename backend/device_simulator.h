@@ -2,7 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <tuple>
+#include <utility>
 
 #include "backend/image_jobs.h"
 
@@ -15,18 +15,20 @@ class DeviceSimulator final : public Simulator {
       : device_(device),
         glint_(glint),
         frame_(frame),
-        margin_(BlurKernel::radius_for(frame.max_blur)),
-        flakes_(device, frame.width, frame.height, margin_),
-        radiance_(device, frame.width, frame.height, margin_),
-        blurred_(device, frame.width, frame.height, margin_) {
-    images_.emplace_back(device, frame.width, frame.height);
+        width_(frame.window.width),
+        height_(frame.window.height),
+        margin_(Lens::radius_for(frame.max_blur)),
+        flakes_(device, width_, height_, margin_),
+        radiance_(device, width_, height_, margin_),
+        blurred_(device, width_, height_, margin_) {
+    images_.emplace_back(device, width_, height_);
   }
 
   Histograms observe(std::span<const float> photograph, const SparkleBins& bins,
                      const Appearance& reference) override {
     bins_ = bins;
     images_ = pyramid();
-    slopes_ = pyramid();
+    places_ = pyramid();
     references_ = pyramid();
     key_count_ = 0;
     for (const Image<Device>& image : images_) {
@@ -34,10 +36,11 @@ class DeviceSimulator final : public Simulator {
     }
     keys_ = device_.template allocate<std::uint16_t>(key_count_);
 
-    images_[0].upload(device_, photograph.data());
-    over_frame(DrawGuides{reference, Alpha{reference.alpha, reference.alpha}, frame_.geometry,
-                          images_[0].plane(), slopes_[0].plane(), references_[0].plane()});
-    fill_pyramid(slopes_);
+    const std::int64_t first = std::int64_t{frame_.window.y} * frame_.width + frame_.window.x;
+    images_[0].upload(device_, &photograph[first], frame_.width);
+    over_frame(DrawGuides{reference, bins_, frame_, images_[0].plane(), places_[0].plane(),
+                          references_[0].plane()});
+    fill_pyramid(places_);
     fill_pyramid(references_);
     auto counters = device_.template allocate<std::uint32_t>(bins_.size());
     count(counters.data());
@@ -63,16 +66,15 @@ class DeviceSimulator final : public Simulator {
 
   template <class Job>
   void over_frame(const Job& job, int margin = 0) {
-    device_.for_each_pixel(job, frame_.width + 2 * margin, frame_.height + 2 * margin);
+    device_.for_each_pixel(job, width_ + 2 * margin, height_ + 2 * margin);
   }
 
   /// The seed that moves the pattern along v by a whole number of UV units, on every level.
   /// A move along u could land on a copy of the same pattern.
   std::uint32_t replicate_seed(int replicate) const {
-    const Geometry& g = frame_.geometry;
-    const float extent = abs(g.v.x) * static_cast<float>(frame_.width) +
-                         abs(g.v.y) * static_cast<float>(frame_.height);
-    const std::uint32_t units = to_bits(min(extent / abs(g.w.z), 1e3F)) + 2;
+    const auto v_at = [&](int x, int y) { return Pixel<float>(frame_, x, y).point().uv.y; };
+    const float extent = abs(v_at(0, height_) - v_at(0, 0)) + abs(v_at(width_, 0) - v_at(0, 0));
+    const std::uint32_t units = to_bits(min(extent, 1e3F)) + 2;
     return (units * replicate * cell_row_stride) << (glint_.lut.shape.levels - 1);
   }
 
@@ -85,30 +87,34 @@ class DeviceSimulator final : public Simulator {
   }
 
   void photograph(const Appearance& a) {
-    const std::tuple flakes{a.alpha, a.log_density, a.replicate};
+    std::pair flakes{a.flakes, a.replicate};
+    flakes.first.alpha = a.pattern_alpha;
     if (flakes != rendered_flakes_) {
       GlintModel glint = glint_;
-      glint.alpha = {a.alpha, a.alpha};
-      glint.log_density = a.log_density;
+      glint.alpha = a.pattern_alpha;
+      glint.log_density = a.flakes.log_density;
+      glint.relative_area = a.flakes.relative_area;
+      glint.density_spread = a.flakes.density_spread;
       glint.seed = replicate_seed(a.replicate);
-      over_frame(RenderFlakes{glint, frame_.geometry, replicate_shift(a.replicate), margin_,
+      over_frame(RenderFlakes{glint, a.flakes, frame_, replicate_shift(a.replicate), margin_,
                               flakes_.plane()},
                  margin_);
       rendered_flakes_ = flakes;
     }
-    const BlurKernel kernel(min(a.blur, frame_.max_blur));
-    const int radius = kernel.radius();
-    over_frame(Shade{a.paint, frame_.geometry, radius, flakes_.plane(), radiance_.plane()}, radius);
-    device_.for_each_pixel(BlurRows{kernel, radiance_.plane(), blurred_.plane()}, frame_.width,
-                           frame_.height + 2 * radius);
-    over_frame(Expose{kernel, a.sensor, scramble(static_cast<std::uint32_t>(a.replicate)),
+    const Lens lens{min(a.lens.blur, frame_.max_blur), min(a.lens.corner_blur, frame_.max_blur),
+                    a.lens.vignetting};
+    const int radius = lens.radius();
+    over_frame(Shade{a, frame_, radius, flakes_.plane(), radiance_.plane()}, radius);
+    device_.for_each_pixel(BlurRows{lens, frame_, radiance_.plane(), blurred_.plane()}, width_,
+                           height_ + 2 * radius);
+    over_frame(Expose{lens, a.sensor, frame_, scramble(static_cast<std::uint32_t>(a.replicate)),
                       blurred_.plane(), images_[0].plane()});
   }
 
   Pyramid pyramid() {
     Pyramid images;
     for (int scale = 0; scale < bins_.scales; ++scale) {
-      images.emplace_back(device_, frame_.width >> scale, frame_.height >> scale);
+      images.emplace_back(device_, width_ >> scale, height_ >> scale);
     }
     return images;
   }
@@ -134,7 +140,7 @@ class DeviceSimulator final : public Simulator {
                                       scale,
                                       image.width() - 2,
                                       image.plane(),
-                                      slopes_[scale].plane(),
+                                      places_[scale].plane(),
                                       references_[scale].plane(),
                                       {keys, pitch}},
                              pitch, image.height() - 2);
@@ -157,11 +163,11 @@ class DeviceSimulator final : public Simulator {
   Device& device_;
   GlintModel glint_;
   Frame frame_;
-  int margin_;
+  int width_, height_, margin_;
   Image<Device> flakes_, radiance_, blurred_;
-  std::optional<std::tuple<float, float, int>> rendered_flakes_;
+  std::optional<std::pair<Flakes, int>> rendered_flakes_;
   SparkleBins bins_{};
-  Pyramid images_, slopes_, references_;
+  Pyramid images_, places_, references_;
   typename Device::template Buffer<std::uint16_t> keys_;
   std::int64_t key_count_ = 0;
 };

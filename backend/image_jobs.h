@@ -3,87 +3,111 @@
 
 #include "backend/plane.h"
 #include "backend/simulator.h"
+#include "model/tint.h"
 
 namespace glintkit {
 
+/// The pixels at (x, y) in the frame's window.
 template <class Real>
-GLINTKIT_INLINE SurfacePoint<Real> pixel_point(const Geometry& geometry, int x, int y) {
-  return surface_point(geometry, ramp<Real>(x) + 0.5F, Real(static_cast<float>(y) + 0.5F));
-}
+struct Pixel {
+  const Frame& frame;
+  Real x, y;
+
+  GLINTKIT_INLINE Pixel(const Frame& frame, int x, int y)
+      : frame(frame),
+        x(ramp<Real>(x + frame.window.x) + 0.5F),
+        y(static_cast<float>(y + frame.window.y) + 0.5F) {}
+
+  GLINTKIT_INLINE SurfacePoint<Real> point() const { return surface_point(frame.geometry, x, y); }
+  GLINTKIT_INLINE Real field() const { return frame.field(x, y); }
+};
 
 /// The job runs over the image and a margin, so that blur has real pixels to read at the edges.
 struct RenderFlakes {
   GlintModel glint;
-  Geometry geometry;
+  Flakes lobe;
+  Frame frame;
   Vec2<float> shift;  // of the pattern, in pixels
   int margin;
   Plane<float> flakes;
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
-    const SurfacePoint<Real> point = pixel_point<Real>(geometry, x - margin, y - margin);
+    const SurfacePoint<Real> point = Pixel<Real>(frame, x - margin, y - margin).point();
     const auto& [dx, dy] = point.footprint;
     const Vec2<Real> uv{point.uv.x + shift.x * dx.x + shift.y * dy.x,
                         point.uv.y + shift.x * dx.y + shift.y * dy.y};
-    store(flakes.at(x - margin, y - margin),
-          glint_value(glint, Quantity::brdf, uv, point.footprint, point.directions));
+    const Directions<Real> d = lobe.turned(point.directions);
+    const Real value =
+        lobe.tint.x == 0 && lobe.tint.y == 0
+            ? glint_value(glint, Quantity::brdf, uv, point.footprint, d)
+            : glint_value(glint, TintedCells{lobe.tint}, Quantity::brdf, uv, point.footprint, d);
+    store(flakes.at(x - margin, y - margin), value * (1 / glint.relative_area));
   }
 };
 
 struct Shade {
-  Paint paint;
-  Geometry geometry;
+  Appearance appearance;
+  Frame frame;
   int margin;
   Plane<float> flakes, radiance;
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
-    const SurfacePoint<Real> point = pixel_point<Real>(geometry, x - margin, y - margin);
+    const Pixel<Real> pixel(frame, x - margin, y - margin);
+    const SurfacePoint<Real> point = pixel.point();
+    const Real brdf = load<Real>(flakes.at(x - margin, y - margin)) *
+                      appearance.flakes.over_lobe_of(appearance.pattern_alpha, point.directions);
     store(radiance.at(x - margin, y - margin),
-          paint.radiance(point, load<Real>(flakes.at(x - margin, y - margin))));
+          appearance.paint.radiance(point, brdf) * appearance.lens.transmission(pixel.field()));
   }
 };
 
-/// Covers the kernel's radius above and below the image, which Expose reads.
+/// Covers the blur's radius above and below the image, which Expose reads.
 struct BlurRows {
-  BlurKernel kernel;
+  Lens lens;
+  Frame frame;
   Plane<float> radiance, blurred;
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
-    const int row = y - kernel.radius();
-    store(blurred.at(x, row), kernel.apply<Real>(radiance.at(x, row), 1));
+    const int row = y - lens.radius();
+    store(blurred.at(x, row),
+          lens.blurred(radiance.at(x, row), 1, Pixel<Real>(frame, x, row).field()));
   }
 };
 
 struct Expose {
-  BlurKernel kernel;
+  Lens lens;
   Sensor sensor;
+  Frame frame;
   std::uint32_t noise_key;
   Plane<float> blurred, image;
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
     const Bits<Real> pixel = Floor(ramp<Real>(x)).bits() + (static_cast<std::uint32_t>(y) << 16U);
-    const Real signal = kernel.apply<Real>(blurred.at(x, y), blurred.pitch);
+    const Real signal =
+        lens.blurred(blurred.at(x, y), blurred.pitch, Pixel<Real>(frame, x, y).field());
     store(image.at(x, y), sensor.record(signal, random_word(pixel, noise_key)));
   }
 };
 
-/// Each pixel's slope, NaN where the photograph is, and the mean image that brightness is set
-/// against.
+/// Each pixel's place among the rings, NaN where the photograph is, and the mean image that
+/// brightness is set against.
 struct DrawGuides {
   Appearance appearance;
-  Alpha alpha;
-  Geometry geometry;
-  Plane<float> photograph, slope, reference;
+  SparkleBins bins;
+  Frame frame;
+  Plane<float> photograph, place, reference;
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
-    const SurfacePoint<Real> point = pixel_point<Real>(geometry, x, y);
-    store(slope.at(x, y), point.slope() + 0.0F * load<Real>(photograph.at(x, y)));
-    store(reference.at(x, y),
-          min(appearance.paint.mean_radiance(point, alpha), appearance.sensor.white));
+    const Pixel<Real> pixel(frame, x, y);
+    const SurfacePoint<Real> point = pixel.point();
+    store(place.at(x, y), bins.place(appearance.flakes.round_slope(point.directions), pixel.field()) +
+                              0.0F * load<Real>(photograph.at(x, y)));
+    store(reference.at(x, y), appearance.mean(point, pixel.field()));
   }
 };
 
@@ -104,7 +128,7 @@ struct FindKeys {
   SparkleBins bins;
   int scale;
   int inner_width;
-  Plane<float> image, slope, reference;
+  Plane<float> image, place, reference;
   Plane<std::uint16_t> keys;
 
   template <class Real>
@@ -113,12 +137,12 @@ struct FindKeys {
     const Real value = load<Real>(pixel);
     const Real around = 0.25F * (load<Real>(pixel - 1) + load<Real>(pixel + 1) +
                                  load<Real>(pixel - image.pitch) + load<Real>(pixel + image.pitch));
-    const Real own_slope = select(ramp<Real>(x) < static_cast<float>(inner_width),
-                                  load<Real>(slope.at(x + 1, y + 1)), as_float(0x7FC00000U));
+    const Real own_place = select(ramp<Real>(x) < static_cast<float>(inner_width),
+                                  load<Real>(place.at(x + 1, y + 1)), as_float(0x7FC00000U));
     std::uint16_t* line = keys.at(x, 2 * std::int64_t{y});
-    store(line, bins.key(scale, Measure::brightness, own_slope, value,
+    store(line, bins.key(scale, Measure::brightness, own_place, value,
                          load<Real>(reference.at(x + 1, y + 1))));
-    store(line + keys.pitch, bins.key(scale, Measure::contrast, own_slope, value, around));
+    store(line + keys.pitch, bins.key(scale, Measure::contrast, own_place, value, around));
   }
 };
 

@@ -35,8 +35,8 @@ class Image {
   int height() const { return height_; }
   Plane<T> plane() { return {buffer_.data() + margin_ * pitch_ + left_, pitch_}; }
 
-  void upload(Device& device, const T* rows) {
-    device.upload_rows(plane().origin, pitch_, rows, width_, height_);
+  void upload(Device& device, const T* rows, std::int64_t rows_pitch) {
+    device.upload_rows(plane().origin, pitch_, rows, rows_pitch, width_, height_);
   }
 
   std::vector<T> download(Device& device) {

@@ -1,44 +1,59 @@
 """Fits simulated captures, and reports the errors and how often the intervals cover the truth."""
 
 import argparse
+import functools
+import multiprocessing
 from collections import Counter
 
 import numpy as np
-from simulated_captures import random_capture
+from capture_families import FAMILIES
 
 import glintkit as gk
 
 
+def trial(family, seed, lut="balanced", device="auto"):
+    """The status, and for ln alpha and log density the errors of the value, low and high."""
+    capture, glint = FAMILIES[family](seed, lut)
+    result = gk.fit(capture, lut=glint.lut, device=device, progress=False)
+    alpha, density = (
+        np.array([found.value, found.low, found.high], float)
+        for found in (result.alpha, result.log_density)
+    )
+    return result.status, [np.log(alpha / glint.alpha[0]), density - glint.log_density]
+
+
+def summarize(errors):
+    """For each parameter. An undetermined one is left out of the errors, and covers nothing."""
+    value, low, high = np.transpose(errors, (2, 1, 0))
+    return {
+        "bias": np.nanmean(value, 1),
+        "RMS": np.sqrt(np.nanmean(value**2, 1)),
+        "worst": np.nanmax(np.abs(value), 1),
+        "median reach": np.nanmedian(high - low, 1) / 2,
+        "coverage": np.mean((low <= 0) & (high >= 0), 1),
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", nargs="*", default=FAMILIES, help=", ".join(FAMILIES))
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--lut", default="balanced")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--processes", type=int, default=1)
     options = parser.parse_args()
 
-    errors, covered, statuses = [], [], Counter()
-    for seed in range(options.first_seed, options.first_seed + options.count):
-        capture, glint = random_capture(seed, options.lut)
-        result = gk.fit(capture, lut=glint.lut, device=options.device, progress=False)
-        statuses[result.status] += 1
-        pairs = ((result.alpha, glint.alpha[0]), (result.log_density, glint.log_density))
-        covered.append([found.low <= truth <= (found.high or np.inf) for found, truth in pairs])
-        density = result.log_density.value or np.nan
-        errors.append(
-            [100 * (result.alpha.value / glint.alpha[0] - 1), density - glint.log_density]
-        )
-        if not (abs(errors[-1][0]) < 3 and abs(errors[-1][1]) < 0.3):
-            print(f"seed {seed}: {result.status}, ", *(f"{a} for {b:.4g}; " for a, b in pairs))
-
-    print(f"{options.count} simulated captures: {dict(statuses)}")
-    for name, error, hits in zip(
-        ("alpha (%)", "log density"), np.transpose(errors), np.transpose(covered), strict=True
-    ):
-        print(
-            f"{name:12} bias {error.mean():+.3f}, RMS {np.sqrt(np.mean(error**2)):.3f}, "
-            f"worst {np.abs(error).max():.3f}, coverage {hits.mean():.1%}"
-        )
+    seeds = range(options.first_seed, options.first_seed + options.count)
+    with multiprocessing.get_context("spawn").Pool(options.processes) as pool:
+        for family in options.families:
+            work = functools.partial(trial, family, lut=options.lut, device=options.device)
+            statuses, errors = zip(*pool.map(work, seeds, 1), strict=True)
+            print(f"{family}, simulated: {dict(Counter(statuses))}")
+            summary = summarize(errors)
+            for i, name in enumerate(("ln alpha", "log density")):
+                figures = ", ".join(f"{key} {pair[i]:.4f}" for key, pair in summary.items())
+                print(f"  {name:12} {figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,65 +1,186 @@
-"""Simulated flash photographs, with a NumPy camera that shares no code with the fit's."""
+"""Simulated photographs, from a NumPy ray tracer and camera that share no code with the fit's."""
 
+import io
 import math
+from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image, ImageFilter
 
 import glintkit as gk
+from glintkit.encoding import linear_to_srgb
+
+MARGIN = 12  # pixels around the frame, for the blur to read
 
 
-def flash_photograph(
-    glint,
-    fov_deg,
-    *,
-    size=512,
-    blur=0.8,
-    peak=0.12,
-    base=0.02,
-    coat=None,
-    highlight=(0, 0),
-    electrons=20_000,
-    read_electrons=4,
-    seed=0,
-):
-    """`coat` is (peak, alpha), and `highlight` an offset from the centre, in image widths."""
+def unit(v):
+    return v / np.linalg.norm(v, axis=-1, keepdims=True)
+
+
+def towards(angle_deg, azimuth_deg=0):
+    angle, azimuth = np.radians([angle_deg, azimuth_deg])
+    return np.array([np.sin(angle) * np.cos(azimuth), np.sin(angle) * np.sin(azimuth), np.cos(angle)])
+
+
+@dataclass
+class View:
+    """A camera aimed at the origin of the sample, where the frame is one UV unit wide. y is up."""
+
+    fov_deg: float | None  # None is telecentric
+    size: int = 512
+    tilt: tuple = (0, 0)  # the camera's angle from the normal, and its azimuth
+    shift: tuple = (0, 0)  # of the lens, right and down
+    radius: float = math.inf  # of a cylinder whose axis is along y
+
+    def __post_init__(self):
+        self.back = towards(*self.tilt)
+        self.right = unit(np.cross([0, 1, 0], self.back))
+        self.up = np.cross(self.back, self.right)
+        distance = 0.5 / math.tan(math.radians(self.fov_deg) / 2) if self.fov_deg else 1e6
+        self.eye = distance * self.back + self.shift[0] * self.right - self.shift[1] * self.up
+
+        steps = (np.arange(-MARGIN, self.size + MARGIN) + 0.5) / self.size - 0.5
+        x, y = np.meshgrid(steps, steps)
+        self.field = 2 * (x * x + y * y)
+        start = x[..., None] * self.right - y[..., None] * self.up
+        self.to_eye = unit(self.eye - start)
+        self.points = start - self.to_eye * start[..., 2:] / self.to_eye[..., 2:]
+        self.turn = np.zeros_like(x)
+        self.uv = self.points[..., :2]
+        if self.radius < math.inf:
+            origin, ray = (start + [0, 0, self.radius])[..., ::2], self.to_eye[..., ::2]
+            a, b = (ray * ray).sum(-1), (origin * ray).sum(-1)
+            t = (np.sqrt(b * b - a * ((origin * origin).sum(-1) - self.radius**2)) - b) / a
+            self.points = start + t[..., None] * self.to_eye
+            self.turn = np.arcsin(self.points[..., 0] / self.radius)
+            self.uv = np.dstack([self.turn * self.radius, self.points[..., 1]])
+
+    def local(self, v):
+        c, s = np.cos(self.turn), np.sin(self.turn)
+        return np.dstack([c * v[..., 0] - s * v[..., 2], v[..., 1], s * v[..., 0] + c * v[..., 2]])
+
+    def pixel_of(self, x, y):
+        ray = np.array([x, y, 0]) - self.eye
+        point = self.eye - ray * (self.eye @ self.back) / (ray @ self.back)
+        return [self.size * (0.5 + point @ self.right), self.size * (0.5 - point @ self.up)]
+
+    def lit(self, light=None):
+        """The light, the view and the irradiance. The light is at the lens by default."""
+        light = self.eye if light is None else np.asarray(light)
+        to_light = light - self.points
+        local = self.local(unit(to_light))
+        irradiance = local[..., 2] * (light @ light) / (to_light * to_light).sum(-1)
+        return local, self.local(self.to_eye), irradiance
+
+
+def radiance(glint, view, light=None, *, peak=0.12, base=0.02, coat=None, direction_deg=0, shaded=False, seed=0):
+    """`coat` is (peak, alpha). A coat that is `shaded` keeps grazing light from the paint."""
     rng = np.random.default_rng(seed)
-    margin = math.ceil(4 * blur)
-    xy = np.stack(np.meshgrid(*[(np.arange(-margin, size + margin) + 0.5) / size] * 2), -1)
-    distance = 0.5 / math.tan(math.radians(fov_deg) / 2)
-    to_lens = np.dstack([0.5 + np.asarray(highlight) - xy, np.full(xy.shape[:2], distance)])
-    uv = xy + np.array([0, rng.integers(1, 60)]) + rng.random(2) / size
-    flakes = glint.brdf(uv, np.eye(2) / size, to_lens, to_lens, device="cpu")
-    brdf = peak * 4 * np.pi * glint.alpha[0] ** 2 * flakes + base
+    to_light, to_eye, irradiance = view.lit(light)
+    uv = view.uv + np.array([0, rng.integers(2, 60)]) + rng.random(2) / view.size
+    footprint = np.stack([np.gradient(view.uv, axis=1), np.gradient(view.uv, axis=0)], -2)
+    c, s = math.cos(math.radians(direction_deg)), math.sin(math.radians(direction_deg))
+    turn = np.array([[c, -s, 0], [s, c, 0], [0, 0, 1]])
+    flakes = glint.brdf(uv, footprint, to_light @ turn, to_eye @ turn, device="cpu")
+    brdf = peak * 4 * np.pi * math.prod(glint.alpha) * flakes + base
+    if shaded:
+        brdf *= (1 - (1 - to_light[..., 2]) ** 5) * (1 - (1 - to_eye[..., 2]) ** 5)
     if coat:
-        brdf += coat[0] * 4 * np.pi * coat[1] ** 2 * gk.GGX(alpha=coat[1]).brdf(to_lens, to_lens)
-    image = brdf * (distance / np.linalg.norm(to_lens, axis=-1)) ** 3
-    kernel = np.exp(-0.5 * (np.arange(-margin, margin + 1) / blur) ** 2)
+        lobe = gk.GGX(alpha=coat[1], f0=0.04).brdf(to_light, to_eye, device="cpu") / 0.04
+        brdf += coat[0] * 4 * np.pi * coat[1] ** 2 * lobe.reshape(brdf.shape)
+    return brdf * irradiance
+
+
+def blurred(image, sigma):
+    """Without the margin. Sigma may differ from pixel to pixel."""
+    sigma = np.broadcast_to(sigma, image.shape).astype(np.float32)
+    image = image.astype(np.float32)
+    reach = min(math.ceil(4 * sigma.max()), MARGIN)
+    weights = {i: np.exp(-0.5 * (i / sigma) ** 2) for i in range(-reach, reach + 1)}
     for axis in (0, 1):
-        image = (
-            np.lib.stride_tricks.sliding_window_view(image, len(kernel), axis)
-            @ kernel
-            / kernel.sum()
-        )
+        image = sum(w * np.roll(image, i, axis) for i, w in weights.items()) / sum(weights.values())
+    return image[MARGIN:-MARGIN, MARGIN:-MARGIN]
+
+
+def recorded(
+    image, view, *, blur=0.8, corner_blur=1, falloff=0, ambient=0, electrons=20_000, read_electrons=4, seed=0
+):
+    rng = np.random.default_rng([seed, 1])
+    image = (image + ambient) / (1 + ((1 - falloff) ** -0.5 - 1) * view.field) ** 2
+    image = blurred(image, blur * (1 + (corner_blur - 1) * view.field))
     counted = rng.poisson(image * electrons) + rng.normal(0, read_electrons, image.shape)
     return np.clip(counted / electrons, 0, 1).astype(np.float32)
 
 
-def random_capture(seed, lut="balanced"):
-    """A 512 x 512 capture of a random paint under a random camera, and its Glint."""
-    rng = np.random.default_rng(seed)
-    glint = gk.Glint(alpha=rng.uniform(0.12, 0.4), log_density=rng.uniform(14, 23), lut=lut)
-    fov = rng.uniform(40, 65)
-    coat = (rng.uniform(0.5, 5), rng.uniform(0.01, 0.04))
-    pixels = flash_photograph(
-        glint,
-        fov,
-        blur=rng.uniform(0.5, 1.6),
-        peak=rng.uniform(0.08, 0.25),
-        base=rng.uniform(0.005, 0.04),
-        coat=coat if rng.random() < 0.5 else None,
-        highlight=rng.uniform(-0.12, 0.12, 2),
-        electrons=10 ** rng.uniform(3.7, 4.7),
-        read_electrons=rng.uniform(2, 8),
-        seed=seed,
+def photograph(glint, view, light=None, *, seed=0, gain=1, **options):
+    paint = {key: options.pop(key) for key in ("peak", "base", "coat", "direction_deg", "shaded") if key in options}
+    return recorded(gain * radiance(glint, view, light, seed=seed, **paint), view, seed=seed, **options)
+
+
+def flash_photograph(glint, fov_deg, *, size=512, highlight=(0, 0), **options):
+    """`highlight` is an offset from the centre, in image widths."""
+    return photograph(glint, View(fov_deg, size, shift=highlight), **options)
+
+
+def real_flakes(view, light=None, *, count, alpha, lamp_deg, index=1, tail=0, mean=0.1, seed=0):
+    """The radiance of `count` equal mirror flakes to the UV unit squared, under a flat coat.
+
+    Their slopes are Student's t with 2 / tail degrees of freedom, and `mean` is the radiance at
+    their highlight. The lamp is a flat disc that faces the sample's middle.
+    """
+    to_light, to_eye, irradiance = view.lit(light)
+    inside_light, inside_eye = (
+        np.dstack([w[..., :2] / index, np.sqrt(1 - (w[..., :2] ** 2).sum(-1) / index**2)])
+        for w in (to_light, to_eye)
     )
-    return gk.Capture.flash(pixels, fov_deg=fov), glint
+    half = unit(inside_light + inside_eye)
+    spread = (half[..., :2] ** 2).sum(-1) / (half[..., 2] * alpha) ** 2
+    slopes = (1 + tail * spread) ** (-1 - 1 / tail) if tail else np.exp(-spread)
+    ndf = slopes / (np.pi * alpha**2 * half[..., 2] ** 4)
+    facing = to_light @ unit(view.eye if light is None else np.asarray(light))
+    lamp = np.pi * math.tan(math.radians(lamp_deg / 2)) ** 2 * facing * irradiance
+    lamp /= index**2 * inside_light[..., 2]
+    lit = count / view.size**2 * ndf * half[..., 2] * lamp / (4 * (inside_light * half).sum(-1))
+
+    def passed(outside, inside):
+        c, t = outside[..., 2], inside[..., 2]
+        return 1 - ((c - index * t) / (c + index * t)) ** 2 / 2 - ((index * c - t) / (index * c + t)) ** 2 / 2
+
+    light_out = ndf / (inside_light[..., 2] * inside_eye[..., 2]) * mean * np.pi * alpha**2
+    coat = passed(to_light, inside_light) * passed(to_eye, inside_eye)
+    sparkle = np.random.default_rng(seed).poisson(lit) / np.maximum(lit, 1e-300)
+    return (light_out * sparkle + mean / 20) * coat * irradiance
+
+
+def _filmic(x):
+    return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14)
+
+
+TONE_CURVES = (
+    lambda x, k: x * (1 + 3 * k) / (1 + 3 * k * x),  # Reinhard
+    lambda x, k: _filmic(x * (0.6 + k)) / _filmic(0.6 + k),
+    lambda x, k: x ** (0.85 + 0.35 * k),
+    lambda x, k: ((1 - 0.6 * k) * x ** (1 / 2.2) + 0.6 * k * (3 - 2 * x ** (1 / 2.2)) * x ** (2 / 2.2)) ** 2.2,
+    lambda x, k: np.expm1(-(0.5 + 2.5 * k) * x) / np.expm1(-(0.5 + 2.5 * k)),
+)
+
+
+def as_phone_jpeg(pixels, seed):
+    """Through one of five tone curves and one of three denoisers, then a JPEG, as 8-bit sRGB."""
+    rng = np.random.default_rng([seed, 2])
+    curve = TONE_CURVES[rng.integers(len(TONE_CURVES))]
+    shown = 255 * linear_to_srgb(curve(pixels, rng.random()))
+    strength = rng.uniform(0.3, 1)
+    smooth = blurred(np.pad(shown, MARGIN, "reflect"), 1)
+    match rng.integers(3):
+        case 0:
+            shown = blurred(np.pad(shown, MARGIN, "reflect"), 0.7 * strength)
+        case 1:  # coring, which keeps strong detail
+            detail = shown - smooth
+            shown = smooth + detail**3 / (detail**2 + (3 * strength) ** 2)
+        case 2:
+            median = Image.fromarray(shown.round().astype(np.uint8)).filter(ImageFilter.MedianFilter(3))
+            shown += 0.7 * strength * (np.asarray(median) - shown)
+    file = io.BytesIO()
+    Image.fromarray(shown.round().astype(np.uint8)).save(file, "JPEG", quality=int(rng.integers(85, 98)))
+    return np.asarray(Image.open(file))

@@ -60,10 +60,11 @@ class Device {
     return copy;
   }
   template <class T>
-  void upload_rows(T* to, std::int64_t pitch, const T* from, int width, int height) {
-    const Buffer<T> packed = allocate<T>(std::int64_t{width} * height);
-    upload(packed.data(), from, std::int64_t{width} * height);
-    copy_rows(to, pitch, packed.data(), width, width, height);
+  void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width, int height) {
+    const std::int64_t span = from_pitch * (height - 1) + width;
+    const Buffer<T> rows = allocate<T>(span);
+    upload(rows.data(), from, span);
+    copy_rows(to, pitch, rows.data(), from_pitch, width, height);
   }
   template <class T>
   void download_rows(T* to, const T* from, std::int64_t pitch, int width, int height) {

@@ -1,17 +1,30 @@
 #include "host/picture.h"
 
+#include <algorithm>
+
 #include "backend/errors.h"
 #include "host/capture.h"
 #include "host/glint.h"
 
 namespace glintkit {
 
+Vec2<float> Colors::tint(int channel) const {
+  const auto strength = static_cast<float>(sparkle_tint);
+  if (channel != 1) {
+    return {channel == 0 ? strength : 0, channel == 2 ? strength : 0};
+  }
+  // Green makes up for red and blue, so that each sparkle keeps its luminance.
+  const auto share = [&](int c) { return static_cast<float>(luminance_weights[c] * flakes[c]); };
+  const float green = std::max({share(1), share(0) + share(2), 1e-6F});
+  return Vec2<float>{share(0), share(2)} * (-strength / green);
+}
+
 Picture flash_picture(const FlashScene& scene) {
   check_photograph_size(scene.width, scene.height);
   const GlintModel glint =
       Glint({.alpha_x = scene.alpha, .log_density = scene.log_density}).model();
   const auto blur =
-      static_cast<float>(in_range("blur_px", scene.blur_px, 0.1, BlurKernel::largest_sigma));
+      static_cast<float>(in_range("blur_px", scene.blur_px, 0.1, Lens::largest_blur));
   const float alpha = glint.alpha.x;
   const float coat_alpha = alpha / 10;
   const Paint paint{.flake_brightness = 0.2F * 4 * pi * square(alpha),
@@ -20,8 +33,8 @@ Picture flash_picture(const FlashScene& scene) {
                     .coat_alpha = {coat_alpha, coat_alpha}};
   const Sensor sensor{.shot_noise = 5e-5F, .read_noise = 2e-4F, .white = 1};
   return {
-      {flash_geometry(scene.width, scene.height, scene.fov_deg), scene.width, scene.height, blur},
-      {alpha, glint.log_density, paint, blur, sensor, scene.seed},
+      {geometry_of({.width = scene.width, .height = scene.height, .fov_deg = scene.fov_deg}), scene.width, scene.height, blur},
+      {{.alpha = glint.alpha, .log_density = glint.log_density}, paint, {blur, blur}, sensor, scene.seed},
       {.flakes = {0.7, 1.03, 1.58}, .base = {0.45, 0.95, 3.1}}};
 }
 
@@ -32,8 +45,11 @@ std::vector<float> render(const Picture& picture, const Lut& lut, const Device& 
   std::vector<float> rgb(pixels * 3);
   for (int c = 0; c < 3; ++c) {
     Appearance tinted = picture.appearance;
+    tinted.pattern_alpha = tinted.flakes.alpha;
     tinted.paint.flake_brightness *= static_cast<float>(picture.colors.flakes[c]);
     tinted.paint.diffuse *= static_cast<float>(picture.colors.base[c]);
+    tinted.paint.ambient *= static_cast<float>(picture.colors.base[c]);
+    tinted.flakes.tint = picture.colors.tint(c);
     tinted.paint.coat *= static_cast<float>(picture.colors.coat[c]);
     const std::vector<float> channel = simulator->render(tinted);
     for (std::int64_t i = 0; i < pixels; ++i) {

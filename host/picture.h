@@ -9,9 +9,14 @@ namespace glintkit {
 
 using Rgb = std::array<double, 3>;
 
+inline constexpr float luminance_weights[] = {0.2126F, 0.7152F, 0.0722F};
+
 /// Each has a luminance of about 1.
 struct Colors {
   Rgb flakes{1, 1, 1}, base{1, 1, 1}, coat{1, 1, 1};
+  double sparkle_tint = 0;  // how far single sparkles stray from the flakes' colour, from 0 to 1
+
+  Vec2<float> tint(int channel) const;
 };
 
 /// All that is needed to draw a photograph.

@@ -1,53 +1,78 @@
-// What a camera does to an image: Gaussian blur, noise, and clipping at black and white.
+// What a camera does to an image: fall-off, blur, noise, a tone curve, and clipping.
 #pragma once
 
 #include "model/random.h"
 
 namespace glintkit {
 
-class BlurKernel {
- public:
-  static constexpr float largest_sigma = 12;
+/// `field` is the squared distance from the image's centre, which is 1 at its corners.
+struct Lens {
+  static constexpr float largest_blur = 12;
+
+  float blur = 1;          // the Gaussian's standard deviation at the centre, in pixels
+  float corner_blur = 1;   // and at the corners
+  float vignetting = 0;    // for the cos^4 law, the squared tangent of the corners' angle
+
+  bool operator==(const Lens&) const = default;
 
   GLINTKIT_INLINE static int radius_for(float sigma) { return static_cast<int>(3.5F * sigma) + 1; }
+  GLINTKIT_INLINE int radius() const { return radius_for(max(blur, corner_blur)); }
 
-  GLINTKIT_INLINE explicit BlurKernel(float sigma) : radius_(radius_for(sigma)) {
-    float sum = weights_[0] = 1;
-    for (int i = 1; i <= radius_; ++i) {
-      weights_[i] = exp_minus(0.5F * square(static_cast<float>(i) / sigma));
-      sum += 2 * weights_[i];
-    }
-    for (int i = 0; i <= radius_; ++i) {
-      weights_[i] /= sum;
-    }
+  template <class Real>
+  GLINTKIT_INLINE Real transmission(Real field) const {
+    return 1.0F / square(1.0F + vignetting * field);
   }
-
-  GLINTKIT_INLINE int radius() const { return radius_; }
 
   /// Along one axis, whose neighbours are `step` floats apart.
   template <class Real>
-  GLINTKIT_INLINE Real apply(const float* centre, std::int64_t step) const {
-    Real sum = weights_[0] * load<Real>(centre);
-    for (int i = 1; i <= radius_; ++i) {
-      sum = sum + weights_[i] * (load<Real>(centre - i * step) + load<Real>(centre + i * step));
+  GLINTKIT_INLINE Real blurred(const float* centre, std::int64_t step, Real field) const {
+    const Real sigma = blur + (corner_blur - blur) * min(field, 1.0F);
+    Real ratio = exp_minus(0.5F / square(sigma));  // of one weight to the one before
+    const Real ratio_step = square(ratio);
+    Real weight = 1.0F;
+    Real total = 0.5F;
+    Real sum = load<Real>(centre);
+    for (int i = 1, last = radius(); i <= last; ++i) {
+      weight = weight * ratio;
+      ratio = ratio * ratio_step;
+      total = total + weight;
+      sum = sum + weight * (load<Real>(centre - i * step) + load<Real>(centre + i * step));
     }
-    return sum;
+    return 0.5F * sum / total;
   }
-
- private:
-  int radius_;
-  float weights_[static_cast<int>(3.5F * largest_sigma) + 2] = {};
 };
 
 struct Sensor {
-  float shot_noise;  // variance per unit of signal
-  float read_noise;  // standard deviation in the dark
-  float white;
+  float shot_noise = 0;  // variance per unit of signal
+  float read_noise = 0;  // standard deviation in the dark
+  float white = 1;
+  /// What a camera's tone curve does beyond its file's encoding: a power, then a soft knee.
+  float tone_contrast = 1;
+  float tone_shoulder = 0;
+
+  bool operator==(const Sensor&) const = default;
+
+  template <class Real>
+  GLINTKIT_INLINE Real respond(Real signal) const {
+    if (tone_contrast != 1 || tone_shoulder != 0) {
+      const Real power = exp2(tone_contrast * log2(max(signal, 1e-12F)));
+      signal = power * (1 + tone_shoulder) / (1.0F + tone_shoulder * power);
+    }
+    return clamp(signal, 0.0F, white);
+  }
+
+  template <class Real>
+  GLINTKIT_INLINE Real noise(Real signal) const {
+    return sqrt(shot_noise * signal + square(read_noise));
+  }
 
   template <class Real>
   GLINTKIT_INLINE Real record(Real signal, Bits<Real> random) const {
-    const Real deviation = sqrt(shot_noise * signal + square(read_noise));
-    return clamp(signal + deviation * normal_quantile(signed_fraction<Real>(random)), 0.0F, white);
+    const Real deviate = normal_quantile(signed_fraction<Real>(random));
+    const Real deviation = noise(signal);
+    // Counts of electrons are skewed, which would otherwise pass for faint sparkle.
+    const Real skew = square(shot_noise) / 6 * signal / (square(deviation) + 1e-30F);
+    return respond(signal + deviation * deviate + skew * (square(deviate) - 1.0F));
   }
 };
 

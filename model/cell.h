@@ -101,9 +101,7 @@ GLINTKIT_INLINE Slope<Real> glint_slope(const GlintModel& glint, Quantity quanti
   const Real y = select(defined, -d.h.y * secant * glint.alpha.inverse_y, 0.0F);
   Real jacobian = square(square(secant));
   if (quantity == Quantity::brdf) {
-    // V-cavity masking over 4 lz vz, divided through so that grazing angles stay finite.
-    const Real cavity = 2.0F * d.h.z / d.l_dot_h;
-    jacobian = jacobian * (0.25F * min(1.0F / d.l.z, cavity) * min(1.0F / d.v.z, cavity));
+    jacobian = jacobian * d.v_cavity();
   }
   const float to_texels = glint.lut.texels_per_deviation;
   return {x * to_texels, y * to_texels, exp_minus(x * x + y * y) * glint.lut.per_area,

@@ -17,6 +17,12 @@ struct Directions {
   GLINTKIT_INLINE Mask<Real> defined(Quantity quantity) const {
     return quantity == Quantity::ndf ? has_half : has_half && l.z > 0.0F && v.z > 0.0F;
   }
+
+  /// V-cavity masking over 4 lz vz, divided through so that grazing angles stay finite.
+  GLINTKIT_INLINE Real v_cavity() const {
+    const Real cavity = 2.0F * h.z / l_dot_h;
+    return 0.25F * min(1.0F / l.z, cavity) * min(1.0F / v.z, cavity);
+  }
 };
 
 template <class Real>

@@ -15,6 +15,8 @@ struct Alpha {
   float inverse_y = 1 / y;
   float peak = inverse_x * inverse_y / pi;  // of GGX and Beckmann alike
 
+  bool operator==(const Alpha&) const = default;
+
   /// The squared width of the slope distribution along a direction, times sin^2 theta.
   template <class Real>
   GLINTKIT_INLINE Real projected2(const Vec3<Real>& w) const {

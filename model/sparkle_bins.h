@@ -20,7 +20,8 @@ struct SparkleBins {
   static constexpr float bins_per_root = bins / 4.0F;
 
   int scales;  // scale k averages 2^k x 2^k pixels
-  float max_slope;
+  /// What the rings span. Where the two are equal, rings follow the lens's field and not slope.
+  float least_slope, most_slope;
   float dark;  // added to both sides of every ratio, so that black is finite
 
   /// The number of counters, which is also the key of a pixel that is not counted.
@@ -30,22 +31,29 @@ struct SparkleBins {
     return ((scale * measures + static_cast<int>(measure)) * rings + ring) * bins;
   }
 
-  /// Rings are narrow near the highlight, where a coat changes quickly.
+  /// From 0 to 1 across the rings.
   template <class Real>
-  GLINTKIT_INLINE Real ring(Real slope) const {
-    return min(Floor(sqrt(slope / max_slope) * static_cast<float>(rings)).value(), rings - 1.0F);
+  GLINTKIT_INLINE Real place(Real slope, Real field) const {
+    return most_slope > least_slope ? max(slope - least_slope, 0.0F) / (most_slope - least_slope)
+                                    : field;
   }
 
-  /// A NaN value, reference or slope is not counted.
+  /// Rings are narrow near the highlight, where a coat changes quickly.
   template <class Real>
-  GLINTKIT_INLINE Bits<Real> key(int scale, Measure measure, Real slope, Real value,
+  GLINTKIT_INLINE static Real ring(Real place) {
+    return min(Floor(sqrt(place) * static_cast<float>(rings)).value(), rings - 1.0F);
+  }
+
+  /// A NaN value, reference or place is not counted.
+  template <class Real>
+  GLINTKIT_INLINE Bits<Real> key(int scale, Measure measure, Real place, Real value,
                                  Real reference) const {
     const Real ratio = (value + dark) / (reference + dark);
     const Real root = sqrt(abs(log2(ratio)) * (1 / log2_e)) * bins_per_root;
     const Real bin = clamp(select(ratio < 1.0F, -root, root) + bins / 2.0F, 0.0F, bins - 1.0F);
     const Real key = static_cast<float>(first_key(scale, measure, 0)) +
-                     ring(slope) * static_cast<float>(bins) + Floor(bin).value();
-    return Floor(select(ratio + slope >= 0.0F, key, static_cast<float>(size()))).bits();
+                     ring(place) * static_cast<float>(bins) + Floor(bin).value();
+    return Floor(select(ratio + place >= 0.0F, key, static_cast<float>(size()))).bits();
   }
 
   /// The log ratio at a position along a histogram, from 0 to `bins`.

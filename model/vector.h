@@ -7,6 +7,8 @@ namespace glintkit {
 template <class Real>
 struct Vec2 {
   Real x, y;
+
+  bool operator==(const Vec2&) const = default;
 };
 
 template <class Real>

@@ -11,6 +11,7 @@ namespace glintkit {
 namespace {
 
 constexpr std::int64_t grain = 1 << 17;
+constexpr std::int64_t least_pixels = 4096;
 /// JPEG rings around clipped areas, so the last two 8-bit codes count as clipped too.
 constexpr float clip_margin = 0.98F;
 
@@ -26,7 +27,7 @@ struct LevelCounts {
 };
 
 /// Calls visit(luminance, brightest channel, index) for a range of pixels. Negative values are
-/// black, and both numbers are NaN for a pixel that is not finite.
+/// black, and both numbers are NaN for a pixel that is masked or not finite.
 template <class Visit>
 void each_pixel(const Photograph& photograph, std::int64_t first, std::int64_t count, Visit visit) {
   const int step = photograph.channels == 3 ? 1 : 0;
@@ -35,7 +36,8 @@ void each_pixel(const Photograph& photograph, std::int64_t first, std::int64_t c
     const Vec3<float> rgb{red[0], red[step], red[step + step]};
     const float luminance =
         luminance_weights[0] * rgb.x + luminance_weights[1] * rgb.y + luminance_weights[2] * rgb.z;
-    visit(std::max(luminance, 0.0F) + taint(rgb), std::max({rgb.x, rgb.y, rgb.z}) + taint(rgb), i);
+    const float bad = photograph.mask.empty() || photograph.mask[i] != 0 ? taint(rgb) : NAN;
+    visit(std::max(luminance, 0.0F) + bad, std::max({rgb.x, rgb.y, rgb.z}) + bad, i);
   }
 }
 
@@ -79,12 +81,16 @@ float find_white(const LevelCounts& counts, float ceiling, std::int64_t pixels) 
 }  // namespace
 
 Luminance luminance_of(const Photograph& photograph) {
-  check_photograph_size(photograph.width, photograph.height);
-  const std::int64_t size = std::int64_t{photograph.width} * photograph.height;
+  check_photograph_size(photograph.rig.width, photograph.rig.height);
+  const std::int64_t size = std::int64_t{photograph.rig.width} * photograph.rig.height;
   require((photograph.channels == 1 || photograph.channels == 3) &&
               std::ssize(photograph.pixels) == size * photograph.channels,
           "a photograph has one or three values for each pixel");
-  Luminance result{std::vector<float>(size), 0, 0, 0, 0, 0};
+  require(photograph.mask.empty() || std::ssize(photograph.mask) == size,
+          "a mask has one value for each pixel");
+  Luminance result{std::vector<float>(size), 0, 0, 0, std::ranges::count(photograph.mask, 0), 0, 0};
+  const std::int64_t used = size - result.masked_pixels;
+  require(used >= least_pixels, "the mask and region leave ", used, " pixels, but a fit needs ", least_pixels);
   std::mutex mutex;
   const std::int64_t share = std::max(grain, size / thread_count() + 1);
   std::vector<std::int64_t> by_brightest(LevelCounts::bins);
@@ -101,9 +107,9 @@ Luminance luminance_of(const Photograph& photograph) {
     result.ceiling = std::max(result.ceiling, ceiling);
     std::ranges::transform(by_brightest, own, by_brightest.begin(), std::plus<>());
   });
-  result.non_finite_pixels = size - std::reduce(by_brightest.begin(), by_brightest.end());
-  require(result.non_finite_pixels < size / 2, "most of the photograph is NaN or infinite");
-  lower_to_plateau(by_brightest, size, result);
+  result.non_finite_pixels = used - std::reduce(by_brightest.begin(), by_brightest.end());
+  require(result.non_finite_pixels < used / 2, "most of the photograph is NaN or infinite");
+  lower_to_plateau(by_brightest, used, result);
 
   const float clipped_from = result.ceiling * clip_margin;
   LevelCounts counts;
@@ -119,7 +125,7 @@ Luminance luminance_of(const Photograph& photograph) {
     std::ranges::transform(counts.unclipped, own.unclipped, counts.unclipped.begin(),
                            std::plus<>());
   });
-  result.white = find_white(counts, result.ceiling, size);
+  result.white = find_white(counts, result.ceiling, used);
   require(result.white > 0, "the photograph is black");
 
   parallel_for(size, grain, [&](std::int64_t first, std::int64_t count) {
@@ -132,10 +138,10 @@ Luminance luminance_of(const Photograph& photograph) {
     const std::scoped_lock lock(mutex);
     result.clipped_fraction += static_cast<double>(clipped);
   });
-  result.clipped_fraction /= static_cast<double>(size);
+  result.clipped_fraction /= static_cast<double>(used);
   require(result.clipped_fraction < 0.5, std::lround(100 * result.clipped_fraction),
           "% of the photograph is at its brightest level: it is uniform or mostly clipped. "
-          "Photograph the flash's highlight with a shorter exposure");
+          "Photograph it with a shorter exposure");
   return result;
 }
 

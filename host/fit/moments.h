@@ -1,61 +1,64 @@
 // The fit's problem: named parameters in, statistics of simulated photographs out.
 #pragma once
 
-#include "host/fit/parameters.h"
-#include "host/fit/profile.h"
 #include "host/fit/statistics.h"
+#include "host/fit/unknowns.h"
 
 namespace glintkit {
 
-/// One photograph, made ready on a back end.
-struct Shot {
-  Profile profile;
-  Luminance luminance;  // without its pixels, which the simulator has counted
-  Frame frame;
-  std::unique_ptr<Simulator> simulator;
-  std::vector<Statistic> statistics;
-  Eigen::VectorXd observed;
+/// A change in alpha moves the mean image smoothly, and also lights other sparkles. Holding either
+/// part at its own value of alpha lets a finite difference see the other alone.
+struct HeldAlpha {
+  std::optional<double> mean, pattern;
 };
 
 class Moments {
  public:
-  /// `tick` is called before every batch of renders.
-  Moments(Backend& backend, const Capture& capture, const Lut& lut, std::function<void()> tick);
+  /// Lays the rings as x poses the photographs. `tick` is called before every batch of renders.
+  Moments(Backend& backend, const Lut& lut, const Unknowns& unknowns, const Eigen::VectorXd& x,
+          std::function<void()> tick);
 
-  const Parameters& parameters() const { return parameters_; }
-  const std::vector<Shot>& shots() const { return shots_; }
+  const Unknowns& unknowns() const { return unknowns_; }
   const std::vector<Statistic>& statistics() const { return statistics_; }
   const Eigen::VectorXd& observed() const { return observed_; }
 
-  /// The name of a parameter that each photograph has for itself.
-  static std::string own(std::string_view name, std::size_t shot);
+  /// With many pixels chance matters less, and renders cost more.
+  bool is_large() const { return pixels_ > 2e6; }
 
-  /// Those that set the mean image, and those that set what lies on top of it.
-  std::vector<std::string> profile_parameters() const { return names(false); }
-  std::vector<std::string> texture_parameters() const { return names(true); }
-
-  /// The log density at which the typical cell of the first photograph reads this LUT level.
-  double density_at_level(double lut_level) const;
-
-  Appearance appearance(const Eigen::VectorXd& x, std::size_t shot, int replicate) const;
+  /// Sparkle's contrast falls as the scale grows past its blur. A mottle's goes on rising,
+  /// and faster than that of the renders at x.
+  bool is_mottled(const Eigen::VectorXd& x) const;
 
   /// One column for each point, all with the same sparkle pattern and noise.
-  Eigen::MatrixXd simulate(const Eigen::MatrixXd& points, int replicate) const;
+  Eigen::MatrixXd simulate(const Eigen::MatrixXd& points, int replicate, const HeldAlpha& held = {}) const;
 
   /// One column for each of replicates `first` to `first + count - 1`.
   Eigen::MatrixXd replicates(const Eigen::VectorXd& x, int first, int count) const;
 
- private:
-  Eigen::MatrixXd run(const Eigen::MatrixXd& points, int first_replicate, int replicate_step) const;
-  std::vector<std::string> names(bool of_texture) const;
-  void add_parameters(int lut_levels);
+  /// One photograph's statistics as a reader would have them.
+  std::vector<MatchedStatistic> matched(std::size_t shot, const Eigen::VectorXd& fitted,
+                                        const Eigen::VectorXd& deviations) const;
 
-  std::vector<Shot> shots_;
+ private:
+  struct Ring {
+    double pixels = 0, angle_deg = 0, luminance = 0;
+  };
+  struct View {
+    std::unique_ptr<Simulator> simulator;
+    int scales;
+    std::vector<Statistic> statistics;
+    std::array<Ring, SparkleBins::rings> rings;
+  };
+
+  void observe(Backend& backend, const Lut& lut, const Eigen::VectorXd& x, std::size_t shot);
+  Eigen::MatrixXd run(const Eigen::MatrixXd& points, int first_replicate, int replicate_step, const HeldAlpha& held) const;
+
+  const Unknowns& unknowns_;
+  std::function<void()> tick_;
+  std::vector<View> views_;
   std::vector<Statistic> statistics_;
   Eigen::VectorXd observed_;
-  Parameters parameters_;
-  double pixel_size_;
-  std::function<void()> tick_;
+  double pixels_ = 0;
 };
 
 }  // namespace glintkit

@@ -1,39 +1,58 @@
-// The smooth part of the fit: block means of a photograph against the mean image of a paint.
-// It finds the highlight, and gives the sparkle fit its start.
+// The smooth part of the fit: block means of the photographs against a paint's mean image.
 #pragma once
 
-#include <array>
-
-#include "host/fit.h"
-#include "host/fit/luminance.h"
+#include "host/fit/unknowns.h"
 
 namespace glintkit {
 
-struct Block {
-  Vec2<float> centre;
-  double pixels;
-  double luminance;
-  std::array<double, 3> rgb;
+class Profile {
+ public:
+  /// What a photograph records on average at a point, given a set of parameters.
+  using Mean = std::function<double(const SurfacePoint<float>&, float field)>;
+  using MeanFor = std::function<Mean(const Eigen::VectorXd& x, std::size_t shot)>;
+  /// More residuals, in standard deviations.
+  using Extra = std::function<Eigen::VectorXd(const Eigen::VectorXd& x)>;
+
+  enum class Detail : std::uint8_t {
+    rough,  // quick, and good enough to find the highlight and a start
+    fine,   // without the small biases of large and of clipped blocks
+  };
+
+  /// Of the shader's lobes.
+  Profile(const Unknowns& unknowns, Detail detail);
+  /// Of any others, in fine detail.
+  Profile(const Unknowns& unknowns, MeanFor mean_for, Extra extra);
+
+  /// Its cost is twice the negative log likelihood of the blocks, were their errors independent.
+  LeastSquaresSummary fit(const Eigen::VectorXd& x, const Names& free) const;
+
+  /// By how much the errors of whole patches exceed that: at least 1.
+  double dispersion(const Eigen::VectorXd& x) const;
+
+  /// Of that fit, at its solution. It comes from the residuals of whole patches, since the blocks'
+  /// errors are known only roughly.
+  Eigen::MatrixXd spread(const Eigen::VectorXd& x, const Names& free) const;
+
+  /// The spread of the parameters that the fit holds, and what that adds to the free ones'.
+  Eigen::MatrixXd carried(const Solution& held, const Names& free) const;
+
+ private:
+  struct Row {
+    const Block* block;
+    double weight;
+  };
+
+  Eigen::MatrixXd block_residuals(const Eigen::MatrixXd& points) const;
+  /// With the priors and extra residuals, which take blocks to deviate by this much.
+  Eigen::MatrixXd residuals(const Eigen::MatrixXd& points, double deviation) const;
+  double deviation_at(const Eigen::VectorXd& x) const;
+
+  const Unknowns& unknowns_;
+  MeanFor mean_for_;
+  Extra extra_;
+  bool is_fine_ = true;
+  std::vector<std::vector<Row>> rows_;  // of each shot
+  Eigen::Index row_count_ = 0;
 };
-
-struct Profile {
-  std::vector<Block> blocks;  // small near the highlight, large far from it
-  Estimate highlight_x, highlight_y;
-  Geometry geometry;  // with the highlight there
-  float alpha;
-  Paint paint;
-  double peak;     // of the flake lobe and the base together
-  double typical;  // the median brightness
-};
-
-/// A coat is sharper than the flakes under it. Left free, it would stand in for smooth flakes.
-inline constexpr double least_coat_ratio = 0.01;
-inline constexpr double most_coat_ratio = 0.5;
-inline constexpr double least_alpha = 0.01;
-
-Profile fit_profile(const Photograph& photograph, const Luminance& luminance);
-
-/// The colour of each lobe that best explains the blocks' colours, given the lobes' luminance.
-Colors fit_colors(const Profile& profile, const Appearance& appearance);
 
 }  // namespace glintkit

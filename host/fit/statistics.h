@@ -19,12 +19,12 @@ struct Statistic {
   int scale, ring;
   double lower, upper;  // the quantiles of a spacing
   double pixels;
+  int shot = 0;
 
   bool is_level() const { return kind == Kind::mean || kind == Kind::median; }
 
-  /// Statistics of one family are taken to share a model error.
+  /// Statistics of one family, in one photograph, are taken to share a model error.
   int family() const;
-  static constexpr int families = 3 + SparkleBins::max_scales;
 };
 
 /// Those for which the photograph has enough pixels.

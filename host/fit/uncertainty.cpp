@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <map>
 
 namespace glintkit {
 namespace {
@@ -59,25 +60,24 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
   std::ranges::transform(statistics_, repeats_.begin(), [&](const Statistic& statistic) {
     return is_faulty && statistic.kind != Statistic::Kind::mean ? texture_repeats : 1;
   });
-  for (int family = 0; family < Statistic::families; ++family) {
-    std::vector<Index> members;
-    for (Index i = 0; i < residuals.size(); ++i) {
-      if (statistics_[i].family() == family) {
-        members.push_back(i);
-      }
-    }
-    if (!members.empty()) {
-      const double luck = 1 + 2 * std::sqrt(2 / static_cast<double>(members.size()));
-      model_error_(members).setConstant(
-          excess_variance(residuals(members).cwiseAbs2(), chance_(members), expected * luck));
-    }
+  std::map<int, std::vector<Index>> families;
+  for (Index i = 0; i < residuals.size(); ++i) {
+    families[statistics_[i].family()].push_back(i);
+  }
+  for (const auto& [family, members] : families) {
+    const double luck = 1 + 2 * std::sqrt(2 / static_cast<double>(members.size()));
+    model_error_(members).setConstant(
+        excess_variance(residuals(members).cwiseAbs2(), chance_(members), expected * luck));
   }
 }
+
+VectorXd Scatter::chance() const { return chance_.cwiseSqrt(); }
 
 VectorXd Scatter::weights() const { return (chance_ + model_error_).cwiseSqrt().cwiseInverse(); }
 
 VectorXd Scatter::profile_weights() const {
-  return (chance_ + model_error_.cwiseProduct(repeats_)).cwiseSqrt().cwiseInverse();
+  const VectorXd variances = (chance_ + model_error_).cwiseProduct(repeats_.array().cube().matrix());
+  return variances.cwiseSqrt().cwiseInverse();
 }
 
 double Scatter::misfit(const VectorXd& residuals) const {
@@ -87,10 +87,7 @@ double Scatter::misfit(const VectorXd& residuals) const {
   return squares[squares.size() / 2] / median_of_chi_square;
 }
 
-MatrixXd Scatter::covariance(const MatrixXd& jacobian, const Bounds& bounds) const {
-  // The bounds act as a wide prior, which is all that limits a parameter that changes nothing.
-  const VectorXd prior =
-      ((bounds.high - bounds.low) / 2).cwiseAbs2().cwiseMax(1e-12).cwiseInverse();
+MatrixXd Scatter::covariance(const MatrixXd& jacobian, const VectorXd& prior) const {
   const auto inverse_information = [&](const VectorXd& variances) -> MatrixXd {
     MatrixXd information = jacobian.transpose() * variances.cwiseInverse().asDiagonal() * jacobian;
     information.diagonal() += prior;

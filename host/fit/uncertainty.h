@@ -1,7 +1,6 @@
 // How far statistics scatter, and what that leaves unknown about the parameters.
 #pragma once
 
-#include "host/fit/least_squares.h"
 #include "host/fit/statistics.h"
 
 namespace glintkit {
@@ -21,19 +20,21 @@ class Scatter {
   /// precisely.
   void allow_for_misfit(const Eigen::VectorXd& residuals);
 
+  /// Each statistic's standard deviation from one render to the next.
+  Eigen::VectorXd chance() const;
+
   /// One over each statistic's standard deviation, with that allowance.
   Eigen::VectorXd weights() const;
 
-  /// The same, unless the misfit is evident: then a ring's texture counts for no more than its
-  /// mean.
+  /// The same, unless the misfit is evident: then texture only breaks ties between the means.
   Eigen::VectorXd profile_weights() const;
 
   /// The median squared residual over what chance alone would give: about 1 if the model is right.
   double misfit(const Eigen::VectorXd& residuals) const;
 
   /// The sandwich covariance of the weighted least-squares solution. It holds although the
-  /// statistics are correlated and the weights are diagonal.
-  Eigen::MatrixXd covariance(const Eigen::MatrixXd& jacobian, const Bounds& bounds) const;
+  /// statistics are correlated and the weights are diagonal. `prior` has each parameter's precision.
+  Eigen::MatrixXd covariance(const Eigen::MatrixXd& jacobian, const Eigen::VectorXd& prior) const;
 
   /// Standard deviations to each end of a 95% interval: Student's t for this many replicates.
   double interval_reach() const;

@@ -1,72 +1,253 @@
 #include "host/fit/verdict.h"
 
+#include "backend/errors.h"
 #include "host/fit/uncertainty.h"
 
 namespace glintkit {
+namespace {
 
-std::map<std::string, Estimate> estimates_of(const Parameters& parameters, const Eigen::VectorXd& x,
-                                             const Eigen::MatrixXd& spread) {
-  std::map<std::string, Estimate> estimates;
-  for (Eigen::Index i = 0; const Parameter& parameter : parameters.list()) {
-    const double reach = std::sqrt(spread(i, i));
-    estimates[parameter.name] = {parameter.value(x[i]), parameter.value(x[i] - reach),
-                                 parameter.value(x[i] + reach)};
-    ++i;
-  }
-  const Estimate alpha = estimates["alpha"];
-  estimates["roughness"] = {sqrt(alpha.value), sqrt(alpha.low), sqrt(alpha.high)};
+using Eigen::VectorXd;
 
-  Eigen::VectorXd log_gradient = Eigen::VectorXd::Zero(x.size());
-  for (const char* factor : {"alpha", "coat_ratio"}) {
-    log_gradient[parameters.index(factor)] = parameters[factor].step;
-  }
-  const double coat_alpha = alpha.value * estimates["coat_ratio"].value;
-  const double coat_reach = std::exp(std::sqrt(log_gradient.dot(spread * log_gradient)));
-  estimates["coat_alpha"] = {coat_alpha, coat_alpha / coat_reach,
-                             min(coat_alpha * coat_reach, 1.0)};
-  estimates.erase("coat_ratio");
-  return estimates;
-}
+constexpr const char* see_the_coat = "Photograph the coat's own highlight without clipping it.";
 
-void judge(FitResult& result, const Parameters& parameters, const Findings& findings) {
-  const Estimate alpha = result.parameters["alpha"];
-  const Estimate density = result.parameters["log_density"];
-  const auto at_bound = [&](const char* name, double value) {
-    return value <= parameters[name].low || value >= 0.999 * parameters[name].high;
-  };
-  const auto verdict = [&](FitStatus status, const char* message) {
-    result.status = status;
-    result.message = message;
-  };
-  const bool is_blurred = std::ranges::any_of(parameters.list(), [&](const Parameter& parameter) {
-    return parameter.name.starts_with("blur_px") &&
-           result.parameters[parameter.name].value >= 0.97 * parameter.high;
-  });
-  if (!findings.highlight_in_frame || at_bound("alpha", alpha.value) ||
-      alpha.high > 2 * alpha.low) {
-    verdict(FitStatus::undetermined,
-            "The photograph does not determine roughness. It must show the flash's highlight, away "
-            "from the edges, and its fall-off.");
-  } else if (std::isnan(density.value)) {
-    verdict(FitStatus::no_sparkle,
-            "A smooth surface matches as well as a sparkling one, so density has only a lower "
-            "bound. Focus on the flakes, move closer, or use a smaller light.");
-  } else if (is_blurred) {
-    verdict(FitStatus::undetermined,
-            "The photograph does not determine density: it is too far out of focus.");
-  } else if (at_bound("log_density", density.value) || density.high - density.low > 4) {
-    verdict(FitStatus::undetermined,
-            "The photograph does not determine density: its sparkle is too faint, or sparser "
-            "than the model can draw at this pixel size.");
-  } else if (!findings.converged) {
-    verdict(FitStatus::not_converged, "The match was still improving when the fit stopped.");
-  } else if (result.misfit > evident_misfit) {
-    verdict(FitStatus::ok,
-            "Renders differ from the photograph by more than chance, and the intervals are "
-            "widened for it. Check the picture.");
-  } else {
-    verdict(FitStatus::ok, "Renders match the photograph to within chance.");
+double degrees(double slope) { return std::round(std::atan(slope) * 1800 / pi) / 10; }
+
+class Judge {
+ public:
+  Judge(FitResult& result, const Unknowns& unknowns, const Findings& findings)
+      : result_(result),
+        estimates_(result.parameters),
+        unknowns_(unknowns),
+        parameters_(unknowns.parameters()),
+        findings_(findings) {
+    for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
+      slopes_.push_back(shot.slopes(unknowns.geometry(findings.solution.x, i++)));
+    }
   }
+
+  void list_estimates() {
+    const Solution& solution = findings_.solution;
+    const std::vector<Solution> rivals = rival_solutions();
+    for (const Parameter& parameter : parameters_.list()) {
+      if (parameter.role != Role::tilt) {
+        Estimate& own = estimates_[parameter.name] = parameters_.estimate(solution, parameter.name);
+        for (const Solution& rival : rivals) {
+          const Estimate other = parameters_.estimate(rival, parameter.name);
+          own = {own.value, min(own.low, other.low), max(own.high, other.high)};
+        }
+      }
+    }
+    estimates_.insert(findings_.flakes.estimates.begin(), findings_.flakes.estimates.end());
+    const Estimate alpha = estimates_["alpha"];
+    estimates_["roughness"] = {sqrt(alpha.value), sqrt(alpha.low), sqrt(alpha.high)};
+    if (estimates_.erase("coat_ratio") > 0) {
+      estimates_["coat_alpha"] = solution.derived([&](const VectorXd& x) { return unknowns_.coat_alpha(x); });
+    }
+    if (is_round()) {
+      estimates_.erase("direction_deg");
+      estimates_["anisotropy"] = {1, 1, 1};
+    } else {
+      estimates_["alpha_x"] = solution.derived([&](const VectorXd& x) { return unknowns_.widths(x, "alpha").x; });
+      estimates_["alpha_y"] = solution.derived([&](const VectorXd& x) { return unknowns_.widths(x, "alpha").y; });
+    }
+    if (!unknowns_.shows_highlight() && !parameters_.has("coat_alpha")) {
+      give_up({"coat", "coat_alpha"}, see_the_coat);
+    }
+    if (!findings_.has_coat) {
+      estimates_["coat"] = {0};
+      estimates_.erase("coat_alpha");
+    }
+    result_.lobe_reach_deg = degrees(reach());
+  }
+
+  void decide_status() {
+    result_.status = findings_.converged ? FitStatus::ok : FitStatus::not_converged;
+    result_.message = !findings_.converged ? "The match was still improving when the fit stopped."
+                      : result_.misfit > evident_misfit
+                          ? "Renders differ from the photographs by more than chance, and the "
+                            "intervals are widened for it. Check the pictures."
+                          : "Renders match the photographs to within chance.";
+    judge_density();
+    judge_roughness();
+    judge_the_rest();
+  }
+
+  void warn() {
+    if (findings_.is_elliptical && !parameters_["anisotropy"].is_held()) {
+      result_.warnings.emplace_back(
+          "The highlight is elliptical. That may be anisotropic paint, or curvature: a panel "
+          "reads too smooth across its curve. If it is curved, give its radii.");
+    }
+    for (std::size_t i = 0; i < slopes_.size() && std::isfinite(result_.lobe_reach_deg); ++i) {
+      if (slopes_[i].high > reach()) {
+        result_.warnings.push_back(
+            text("The shader's lobe cannot reach half-vector angles above ", degrees(reach()),
+                 " degrees, and photograph ", i + 1, " shows ", degrees(slopes_[i].low), " to ",
+                 degrees(slopes_[i].high), ". Any sparkle there is not drawn."));
+      }
+    }
+    for (const Parameter& parameter : parameters_.list()) {
+      if (parameter.is_limited_by_user && !parameter.is_held() && is_at_bound(parameter) &&
+          !(parameter.name == "relative_area" && estimates_[parameter.name].value > 0.99)) {
+        result_.warnings.push_back(parameter.name + " is at a bound that was given for it.");
+      }
+    }
+    if (findings_.flakes.is_count_clipped) {
+      result_.warnings.emplace_back(
+          "Sparkles are clipped, so flakes_per_mm2 is only an upper bound. Add a shorter exposure.");
+    }
+  }
+
+ private:
+  /// A fall-off or an ambient light that the photographs neither show nor rule out still moves the
+  /// other parameters. Their intervals take in the 80% ones of these solutions.
+  std::vector<Solution> rival_solutions() const {
+    constexpr double narrower = 1.28 * 1.28 / (1.96 * 1.96);
+    const Solution& doubts = findings_.with_doubts;
+    std::vector<Solution> rivals{{doubts.x, doubts.spread * narrower}};
+    for (const Explanation& other : findings_.other_falloffs) {
+      if (other.excess < 3) {
+        // Block means do not show density. A wider lobe lights as many sparkles with fewer flakes.
+        const double widening = parameters_.get(other.x, "alpha") / parameters_.get(findings_.solution.x, "alpha");
+        const double density = parameters_.get(other.x, "log_density") - 3 * std::log(widening);
+        rivals.push_back({parameters_.with(other.x, "log_density", density), findings_.solution.spread * narrower});
+      }
+    }
+    return rivals;
+  }
+
+  /// Both of a cell's rows end at four standard deviations.
+  double reach() const {
+    const Alpha alpha = unknowns_.widths(findings_.solution.x, "alpha");
+    return 4 * min(alpha.x, alpha.y);
+  }
+
+  bool is_round() const { return parameters_.get(findings_.solution.x, "anisotropy") == 1; }
+
+  bool is_at_bound(const Parameter& parameter) const {
+    const double value = estimates_[parameter.name].value;
+    return !parameter.is_held() && (value <= parameter.low || value >= 0.999 * parameter.high);
+  }
+
+  bool is_stuck(const char* name) const {
+    return !parameters_[name].is_limited_by_user && is_at_bound(parameters_[name]);
+  }
+
+  void give_up(const Names& names, const std::string& advice) {
+    for (const std::string& name : names) {
+      const bool is_given = parameters_.has(name) && parameters_[name].is_held();
+      if (estimates_.contains(name) && !is_given) {
+        estimates_[name] = {};
+        result_.undetermined[name] = advice;
+      }
+    }
+  }
+
+  void conclude(FitStatus status, const Names& names, const char* finding, const char* advice) {
+    give_up(names, advice);
+    result_.status = status;
+    result_.message = text(finding, " ", advice);
+  }
+
+  void judge_density() {
+    const Estimate density = estimates_["log_density"];
+    if (!findings_.has_sparkle) {
+      Names names = parameters_.where([](const Parameter& parameter) {
+        return parameter.name.starts_with("blur_px");
+      });
+      names.insert(names.end(), {"log_density", "relative_area", "density_spread"});
+      conclude(FitStatus::no_sparkle, names,
+               "No sparkle shows: any texture is noise, or a mottle whose contrast rises with scale. "
+               "Density has only a lower bound, which holds if the sample was in focus.",
+               "Focus on the flakes, move closer, or use a smaller light.");
+      estimates_["log_density"].low = findings_.density_lower_bound;
+    } else if (is_stuck("log_density") || density.high - density.low > 5) {
+      conclude(FitStatus::undetermined, {"log_density"},
+               "The capture does not determine density: its sparkle is too faint, or sparser than "
+               "the model can draw at this pixel size.",
+               "Photograph faint sparkle from closer, and sparse sparkle from further away.");
+    }
+  }
+
+  bool shows_highlight(std::size_t shot) const {
+    const Frame& frame = unknowns_.shots()[shot].frame;
+    const double x = estimates_[Unknowns::own("highlight_x_px", shot)].value / frame.width;
+    const double y = estimates_[Unknowns::own("highlight_y_px", shot)].value / frame.height;
+    return min(x, y) > 0.1 && max(x, y) < 0.9;  // near an edge, one further out and wider is alike
+  }
+
+  /// Whether the brightness of different slopes can be compared, in one photograph or in several.
+  bool shows_lobe_shape() const {
+    Range exposed{INFINITY, 0};
+    for (std::size_t i = 0; i < slopes_.size(); ++i) {
+      const Photograph& photograph = unknowns_.shots()[i].photograph;
+      if (photograph.rig.has_free_pose() && !parameters_[Unknowns::own("highlight_x_px", i)].is_held() && !shows_highlight(i)) {
+        continue;
+      }
+      if (slopes_[i].high - slopes_[i].low > least_slope_span) {
+        return true;
+      }
+      if (photograph.exposure || parameters_[Unknowns::own("exposure", i)].is_held()) {
+        exposed = {min(exposed.low, slopes_[i].low), max(exposed.high, slopes_[i].high)};
+      }
+    }
+    return exposed.high - exposed.low > least_slope_span;
+  }
+
+  void judge_roughness() {
+    const Estimate alpha = estimates_["alpha"];
+    if (!parameters_["alpha"].is_held() && (!shows_lobe_shape() || is_stuck("alpha") || alpha.high > 2 * alpha.low)) {
+      const bool is_distant = std::ranges::all_of(slopes_, [](Range own) { return own.high - own.low < least_slope_span; });
+      conclude(FitStatus::undetermined,
+               {"alpha", "roughness", "alpha_x", "alpha_y", "log_density", "flake_brightness",
+                "flake_alpha", "flake_tail", "flake_tilt_deg", "flakes_per_mm2"},
+               "The capture does not determine roughness, and density depends on it.",
+               is_distant ? "A distant light and camera see one slope. Photograph it under three light "
+                            "angles with known exposures, or under a near light, or fix alpha."
+                          : "Photograph the whole highlight, away from the edges, with its fall-off.");
+      result_.lobe_reach_deg = NAN;
+    }
+  }
+
+  void judge_the_rest() {
+    const auto check = [&](const std::string& name, double ratio, double width, const Names& others, const char* advice) {
+      const auto found = estimates_.find(name);
+      if (found != estimates_.end() && !result_.undetermined.contains(name) &&
+          !(found->second.high <= ratio * found->second.low + width)) {
+        give_up(others, advice);
+        give_up({name}, advice);
+      }
+    };
+    constexpr const char* more_angles = "Add light angles between and beyond these, or fix flake_tail.";
+    check("flake_tail", 1, 1, {}, more_angles);
+    check("flake_alpha", 2, 0, {"flake_tilt_deg"}, more_angles);
+    check("coat_alpha", 4, 0, {"coat"}, see_the_coat);
+    check("direction_deg", 1, 90, {}, "Light it from more directions. A round lobe has none.");
+    check("anisotropy", 3, 0, {"alpha_x", "alpha_y"}, "Light it from more directions.");
+    check("relative_area", 10, 0, {}, "Move closer, until sparkles stand apart.");
+    if (!findings_.flakes.is_count_clipped) {
+      check("flakes_per_mm2", 10, 0, {}, "Photograph sharper sparkle, unclipped, with less noise.");
+    }
+    for (const std::string& name : unknowns_.of_each("blur_px")) {
+      check(name, 6, 0, {}, "Only a photograph that shows sparkle shows its blur.");
+    }
+  }
+
+  FitResult& result_;
+  Estimates& estimates_;
+  const Unknowns& unknowns_;
+  const Parameters& parameters_;
+  const Findings& findings_;
+  std::vector<Range> slopes_;
+};
+
+}  // namespace
+
+void judge(FitResult& result, const Unknowns& unknowns, const Findings& findings) {
+  Judge judge(result, unknowns, findings);
+  judge.list_estimates();
+  judge.decide_status();
+  judge.warn();
 }
 
 }  // namespace glintkit

@@ -1,21 +1,21 @@
 // From the optimiser's solution to what a user reads.
 #pragma once
 
-#include "host/fit.h"
-#include "host/fit/parameters.h"
+#include "host/fit/falloff.h"
+#include "host/fit/flakes.h"
 
 namespace glintkit {
 
-/// `spread` is the covariance of x, scaled so that its roots reach the ends of a 95% interval.
-std::map<std::string, Estimate> estimates_of(const Parameters& parameters, const Eigen::VectorXd& x,
-                                             const Eigen::MatrixXd& spread);
-
 struct Findings {
-  bool converged;
-  bool highlight_in_frame;
+  Solution solution;
+  Solution with_doubts;  // with the doubted parameters free, needed or not
+  std::vector<Explanation> other_falloffs;
+  bool has_coat, has_sparkle, is_elliptical, converged;
+  double density_lower_bound;  // if there is no sparkle
+  RealFlakes flakes;
 };
 
-/// Sets the status and the message from the result's estimates and misfit.
-void judge(FitResult& result, const Parameters& parameters, const Findings& findings);
+/// Fills in the result's parameters, status and warnings. It has its misfit already.
+void judge(FitResult& result, const Unknowns& unknowns, const Findings& findings);
 
 }  // namespace glintkit

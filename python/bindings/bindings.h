@@ -6,6 +6,7 @@
 
 #include "backend/threads.h"
 #include "host/lut.h"
+#include "host/rig.h"
 
 namespace glintkit::bindings {
 
@@ -21,6 +22,23 @@ struct LutHandle {
 // Each takes a NumPy array, a DLPack capsule or a DeviceArray, which the caller keeps alive.
 ArrayView view_of(py::handle array);
 Output output_of(py::handle array, const Shape& shape);
+
+/// Borrows a NumPy array in C order. None is empty.
+template <class T>
+std::span<const T> span_of(py::handle given) {
+  if (given.is_none()) {
+    return {};
+  }
+  using Array = py::array_t<T, py::array::c_style>;
+  if (!py::isinstance<Array>(given)) {
+    throw py::type_error("an image must be in C order, and of the type that glintkit gave it");
+  }
+  const auto array = given.cast<Array>();
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+/// From glintkit.photograph.Rig.
+Rig rig_of(py::handle given);
 
 template <class T>
 py::array_t<T> to_numpy(std::vector<T>&& values, const Shape& shape) {
@@ -53,6 +71,7 @@ std::function<void(Arguments...)> with_gil(py::handle callback) {
 
 void bind_arrays(py::module_& module);
 void bind_lobes(py::module_& module);
+void bind_capture(py::module_& module);
 void bind_fit(py::module_& module);
 
 }  // namespace glintkit::bindings

@@ -7,25 +7,95 @@
 namespace glintkit::bindings {
 namespace {
 
-using PhotographFields = std::tuple<PackedFloats, Geometry, double>;
+using py::arg;
 
-using FittedBytes = std::array<std::uint8_t, sizeof(FittedPhotograph)>;
+/// A Python photograph, whose arrays the caller keeps alive.
+Photograph photograph_of(py::handle given) {
+  const auto pixels = given.attr("pixels").cast<PackedFloats>();
+  const auto get = [&]<class T>(const char* name, T& field) { field = given.attr(name).cast<T>(); };
+  Photograph photograph{span_of<float>(given.attr("pixels")), static_cast<int>(pixels.shape(2)),
+                        rig_of(given.attr("rig")), span_of<std::uint8_t>(given.attr("mask"))};
+  get("exposure", photograph.exposure);
+  get("exposure_error", photograph.exposure_error);
+  get("camera", photograph.camera);
+  get("is_flat_fielded", photograph.is_flat_fielded);
+  get("is_display_encoded", photograph.is_display_encoded);
+  get("least_contrast", photograph.least_contrast);
+  get("uv_size_mm", photograph.mm_per_uv);
+  get("lamp_deg", photograph.lamp_deg);
+  return photograph;
+}
 
-FitResult fit_arrays(const std::vector<PhotographFields>& photographs, const LutHandle& lut,
-                     const std::string& device, py::handle progress) {
-  Capture capture;
-  for (const auto& [pixels, geometry, least_contrast] : photographs) {
-    capture.push_back({{pixels.data(), static_cast<std::size_t>(pixels.size())},
-                       static_cast<int>(pixels.shape(1)),
-                       static_cast<int>(pixels.shape(0)),
-                       static_cast<int>(pixels.shape(2)),
-                       geometry,
-                       least_contrast});
+py::object number(double x) { return std::isfinite(x) ? py::object(py::float_(x)) : py::none(); }
+
+py::dict describe(const Estimates& estimates) {
+  py::dict all;
+  for (const auto& [name, e] : estimates) {
+    all[name.c_str()] = py::make_tuple(number(e.value), number(e.low), number(e.high));
   }
-  return without_gil([&] {
-    return fit(capture,
-               {lut.lut, Device::named(device), with_gil<const std::string&, double>(progress)});
-  });
+  return all;
+}
+
+py::dict describe(const FittedPhotograph& p) {
+  const Geometry& g = p.picture.frame.geometry;
+  const auto row = [](const Vec3<float>& v) { return std::array{v.x, v.y, v.z}; };
+  const auto position = [](const Position& at) { return std::array{at.x, at.y, at.z, at.w}; };
+  py::list quartiles;
+  for (const double quartile : p.indices.contrast_quartiles) {
+    quartiles.append(number(quartile));
+  }
+  py::list statistics;
+  for (const MatchedStatistic& s : p.statistics) {
+    statistics.append(py::dict(arg("name") = s.name, arg("angle_deg") = s.angle_deg,
+                               arg("measured") = number(s.measured), arg("fitted") = number(s.fitted),
+                               arg("deviation") = number(s.deviation)));
+  }
+  return py::dict(
+      arg("pixel_size_uv") = p.pixel_size_uv,
+      arg("pose") = !p.pose ? "given" : *p.pose == Pose::tilted ? "tilted" : "shifted",
+      arg("pixel_to_uv") = std::array{row(g.u), row(g.v), row(g.w)}, arg("eye") = position(g.eye),
+      arg("light") = position(g.light), arg("light_distance") = g.light_distance,
+      arg("curvature") = std::array{g.curvature.x, g.curvature.y},
+      arg("apex") = row(g.curvature.apex), arg("masked_fraction") = p.masked_fraction,
+      arg("clipped_fraction") = p.clipped_fraction, arg("clipping_level") = p.clipping_level,
+      arg("non_finite_pixels") = p.non_finite_pixels, arg("hot_pixels") = p.hot_pixels,
+      arg("indices") = py::dict(arg("sparkles") = p.indices.sparkles,
+                                arg("sparkles_per_mm2") = number(p.indices.sparkles_per_mm2),
+                                arg("area_fraction") = number(p.indices.area_fraction),
+                                arg("contrast_quartiles") = quartiles,
+                                arg("graininess") = number(p.indices.graininess),
+                                arg("grain_px") = p.indices.grain_px),
+      arg("statistics") = statistics);
+}
+
+py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
+                         const std::string& device, py::handle progress,
+                         const std::map<std::string, std::pair<double, double>>& ranges,
+                         std::optional<bool> anisotropic, std::optional<double> coat_index) {
+  Capture capture;
+  for (const py::handle photograph : photographs) {
+    capture.push_back(photograph_of(photograph));
+  }
+  FitOptions options{lut.lut, Device::named(device), with_gil<const std::string&, double>(progress),
+                     {}, anisotropic, coat_index};
+  for (const auto& [name, range] : ranges) {
+    options.ranges[name] = {range.first, range.second};
+  }
+  const FitResult result = without_gil([&] { return fit(capture, options); });
+  py::list described;
+  py::list pictures;
+  for (const FittedPhotograph& photograph : result.photographs) {
+    described.append(describe(photograph));
+    pictures.append(photograph.picture);
+  }
+  return py::dict(arg("status") = name_of(result.status), arg("message") = result.message,
+                  arg("parameters") = describe(result.parameters),
+                  arg("colors") = describe(result.colors), arg("undetermined") = result.undetermined,
+                  arg("warnings") = result.warnings,
+                  arg("misfit") = number(result.misfit),
+                  arg("lobe_reach_deg") = number(result.lobe_reach_deg),
+                  arg("photographs") = described, arg("pictures") = pictures,
+                  arg("device") = result.device);
 }
 
 py::array_t<float> render_array(const Picture& picture, const LutHandle& lut,
@@ -34,55 +104,15 @@ py::array_t<float> render_array(const Picture& picture, const LutHandle& lut,
                   {picture.frame.height, picture.frame.width, 3});
 }
 
-py::dict describe(const Geometry& g) {
-  const auto row = [](const Vec3<float>& v) { return std::array{v.x, v.y, v.z}; };
-  const auto position = [](const Position& p) { return std::array{p.x, p.y, p.z, p.w}; };
-  return py::dict(py::arg("pixel_to_uv") = std::array{row(g.u), row(g.v), row(g.w)},
-                  py::arg("eye") = position(g.eye), py::arg("light") = position(g.light),
-                  py::arg("light_distance") = g.light_distance);
-}
-
 }  // namespace
 
 void bind_fit(py::module_& module) {
-  py::class_<Geometry>(module, "Geometry").def("describe", describe);
-  module.def("flash_geometry", flash_geometry);
-  module.def("check_photograph_size", check_photograph_size);
-
+  using Bytes = std::array<std::uint8_t, sizeof(Picture)>;
   py::class_<Picture>(module, "Picture")
-      .def_property_readonly("geometry", [](const Picture& self) { return self.frame.geometry; })
-      .def_property_readonly("colors",
-                             [](const Picture& self) {
-                               return py::dict(py::arg("flakes") = self.colors.flakes,
-                                               py::arg("base") = self.colors.base,
-                                               py::arg("coat") = self.colors.coat);
-                             })
-      .def("render", render_array);
-
-  py::class_<FittedPhotograph>(module, "FittedPhotograph")
-      .def_readonly("picture", &FittedPhotograph::picture)
-      .def_readonly("pixel_size_uv", &FittedPhotograph::pixel_size_uv)
-      .def_readonly("clipped_fraction", &FittedPhotograph::clipped_fraction)
-      .def_readonly("non_finite_pixels", &FittedPhotograph::non_finite_pixels)
-      .def_readonly("hot_pixels", &FittedPhotograph::hot_pixels)
-      .def(py::pickle(
-          [](const FittedPhotograph& self) { return std::bit_cast<FittedBytes>(self); },
-          [](const FittedBytes& bytes) { return std::bit_cast<FittedPhotograph>(bytes); }));
-
-  py::class_<Estimate>(module, "Estimate")
-      .def_readonly("value", &Estimate::value)
-      .def_readonly("low", &Estimate::low)
-      .def_readonly("high", &Estimate::high);
-
-  py::class_<FitResult>(module, "FitResult")
-      .def_property_readonly("status", [](const FitResult& self) { return name_of(self.status); })
-      .def_readonly("message", &FitResult::message)
-      .def_readonly("parameters", &FitResult::parameters)
-      .def_readonly("misfit", &FitResult::misfit)
-      .def_readonly("photographs", &FitResult::photographs)
-      .def_readonly("device", &FitResult::device);
-  module.def("fit", fit_arrays);
-
+      .def("render", render_array)
+      .def(py::pickle([](const Picture& self) { return std::bit_cast<Bytes>(self); },
+                      [](const Bytes& bytes) { return std::bit_cast<Picture>(bytes); }));
+  module.def("fit", fit_photographs);
   module.def("flash_picture", [](int width, int height, double fov_deg, double alpha,
                                  double log_density, double blur, int seed) {
     return flash_picture({width, height, fov_deg, alpha, log_density, blur, seed});

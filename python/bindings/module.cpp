@@ -38,6 +38,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_exception<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
   bind_arrays(module);
   bind_lobes(module);
+  bind_capture(module);
   bind_fit(module);
   module.def("describe_machine", describe_machine);
   module.def("choose_gpu", choose_gpu);

@@ -61,38 +61,24 @@ class SmoothLobe:
     def samples(self, quantity: str, arrays: Sequence[object], /) -> Evaluation: ...
     def grid(self, quantity: str, arrays: Sequence[object], /) -> Evaluation: ...
 
-class Geometry:
-    def describe(self) -> dict[str, Any]: ...
-
 class Picture:
-    geometry: Geometry
-    colors: dict[str, list[float]]
     def render(self, lut: Lut, device: str, /) -> NDArray[np.float32]: ...
 
-class FittedPhotograph:
-    picture: Picture
-    pixel_size_uv: float
-    clipped_fraction: float
-    non_finite_pixels: int
-    hot_pixels: int
+_Recording = tuple[NDArray[np.float32], NDArray[np.float32] | None, float]
 
-class Estimate:
-    value: float
-    low: float
-    high: float
-
-class FitResult:
-    status: str
-    message: str
-    parameters: dict[str, Estimate]
-    misfit: float
-    photographs: list[FittedPhotograph]
-    device: str
+class Shading:
+    @staticmethod
+    def of_flat_field(flat: _Recording, mask: NDArray[np.uint8] | None, /) -> Shading: ...
+    @staticmethod
+    def of_white_tile(tile: _Recording, rig: object, mask: NDArray[np.uint8] | None, /) -> Shading: ...
+    @property
+    def level(self) -> float: ...
 
 def bake_lut(preset: str, device: str, /) -> Lut: ...
 def check_lut_shape(shape: Sequence[int], /) -> None: ...
 def check_photograph_size(width: int, height: int, /) -> None: ...
-def flash_geometry(width: int, height: int, fov_deg: float, uv_width: float, /) -> Geometry: ...
+def measure_rig(rig: object, /) -> tuple[float, float]: ...
+def develop(brackets: Sequence[_Recording], shading: Shading | None, /) -> NDArray[np.float32]: ...
 def flash_picture(
     width: int,
     height: int,
@@ -104,12 +90,15 @@ def flash_picture(
     /,
 ) -> Picture: ...
 def fit(
-    photographs: Sequence[tuple[NDArray[np.float32], Geometry, float]],
+    photographs: Sequence[object],
     lut: Lut,
     device: str,
     progress: Callable[[str, float], object],
+    ranges: dict[str, tuple[float, float]],
+    anisotropic: bool | None,
+    coat_index: float | None,
     /,
-) -> FitResult: ...
+) -> dict[str, Any]: ...
 def describe_machine() -> dict[str, Any]: ...
 def choose_gpu(device: str, /) -> int: ...
 def time_memory(device: str, size: int, /) -> dict[str, float]: ...

@@ -1,39 +1,47 @@
 """Photographs of a sample, with what is known of how they were taken."""
 
-import math
-import os
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from glintkit import _core
-from glintkit.encoding import Pixels, choose_encoding, to_linear
+from glintkit.description import Description, Settings, checked, read_description
+from glintkit.encoding import Pixels
 from glintkit.files import PathLike
-from glintkit.images import read_photograph
 from glintkit.lut import Lut, resolve_lut
+from glintkit.photograph import Photograph, prepare
 
-_EIGHT_BIT_CONTRAST = 0.006  # a third of one sRGB code at mid grey
+
+def _light_recorded(photograph: Photograph) -> tuple[object, float] | None:
+    """Its exposure in some unit, with a key that is equal where the unit is."""
+    if not photograph.setting:
+        return None
+    rig = photograph.rig
+    is_near = rig.light[3] != 0 if rig.light else rig.fov_deg is not None
+    irradiance = photograph.described.light.intensity
+    irradiance /= _core.measure_rig(rig)[1] ** 2 if is_near else 1
+    return (photograph.setting_source, is_near), photograph.setting * irradiance
 
 
-@dataclass(frozen=True, eq=False)
-class Photograph:
-    name: str
-    pixels: Pixels = field(repr=False)
-    """Linear, shaped (height, width, 1 or 3)."""
-    encoding: str
-    fov_deg: float
-    width_mm: float | None
-    uv_size_mm: float | None
-    least_contrast: float
-    """Fainter texture may be the work of rounding and compression, and is not taken for sparkle."""
-
-    @property
-    def geometry(self) -> _core.Geometry:
-        height, width = self.pixels.shape[:2]
-        uv_width = self.width_mm / self.uv_size_mm if self.width_mm and self.uv_size_mm else 1
-        return _core.flash_geometry(width, height, self.fov_deg, uv_width)
+def _related(photographs: Sequence[Photograph]) -> tuple[Photograph, ...]:
+    """Numbers the cameras, and puts exposures in one unit: a white tile's, or the first known."""
+    tiled = [each for each in photographs if each.tile_exposure]
+    unit = next((each for each in tiled or photographs if each.setting), None)
+    unit_light = unit and _light_recorded(unit)
+    cameras: dict[object, int] = {}
+    related = []
+    for each in photographs:
+        exposure, source = each.tile_exposure, "white tile" if each.tile_exposure else "fitted"
+        light = _light_recorded(each)
+        if not exposure and unit and unit_light and light and light[0] == unit_light[0]:
+            exposure = (unit.tile_exposure or 1) * light[1] / unit_light[1]
+            source = str(each.setting_source)
+        lens = (each.rig.width, each.rig.height, each.rig.fov_deg, each.encoding)
+        camera = cameras.setdefault(lens, len(cameras))
+        related.append(replace(each, exposure=exposure, exposure_source=source, camera=camera))
+    return tuple(related)
 
 
 @dataclass(frozen=True)
@@ -41,59 +49,68 @@ class Capture:
     """Photographs of one material. `a + b` joins two captures, to be fitted together."""
 
     photographs: tuple[Photograph, ...]
+    settings: Settings = field(default_factory=Settings)
+
+    def __post_init__(self) -> None:
+        sizes = [photograph.uv_size_mm for photograph in self.photographs]
+        if len(set(sizes)) > 1:
+            raise ValueError(
+                f"photographs that are fitted together need one uv_size_mm, but these have {sizes}"
+            )
+        object.__setattr__(self, "photographs", _related(self.photographs))
 
     @classmethod
     def flash(
         cls,
         image: PathLike | ArrayLike,
         *,
-        fov_deg: float,
+        fov_deg: float | None = None,
         encoding: str | None = None,
         width_mm: float | None = None,
         uv_size_mm: float | None = None,
+        lamp_deg: float | None = None,
+        region: Sequence[int] | None = None,
+        mask: PathLike | ArrayLike | None = None,
     ) -> "Capture":
-        """One photograph of a flat sample that faces the camera, lit from the lens.
+        """One photograph of a flat sample that about faces the camera, lit from the lens.
 
-        `fov_deg` is the horizontal field of view. 8-bit pixels are taken as sRGB and floats as
-        linear, unless `encoding` says otherwise; 16-bit ones need it. One UV unit spans the
-        photograph's width, unless `uv_size_mm` and the photographed `width_mm` say otherwise.
+        `fov_deg` is the horizontal field of view, if EXIF lacks it. 8-bit pixels are taken as sRGB
+        and floats as linear, unless `encoding` says otherwise; 16-bit ones need it. One UV unit
+        spans the photograph's width, unless `uv_size_mm` and the photographed `width_mm` say
+        otherwise. `region` is (x, y, width, height), and a `mask` is bright where pixels are used.
         """
-        for label, length in (("width_mm", width_mm), ("uv_size_mm", uv_size_mm)):
-            if length is not None and not 0 < length < math.inf:
-                raise ValueError(f"{label} is {length}, but must be above 0")
-        if uv_size_mm and not width_mm:
-            raise ValueError("a UV size in mm needs the photographed width in mm as well")
-        if isinstance(image, str | os.PathLike):
-            name, stored = Path(image).name, read_photograph(image)
-        else:
-            name, stored = "array", np.asarray(image)
-        shape = stored.shape
-        if len(shape) not in (2, 3) or not 1 <= math.prod(shape[2:]) <= 4:
-            raise ValueError(
-                f"the image has shape {shape}, but must be (height, width) "
-                "or (height, width, 1 to 4 channels)"
-            )
-        height, width = shape[:2]
-        _core.check_photograph_size(width, height)
-        encoding = choose_encoding(stored.dtype, encoding)
-        least_contrast = _EIGHT_BIT_CONTRAST if stored.dtype.itemsize == 1 else 0
-        stored = np.atleast_3d(stored)
-        pixels = to_linear(stored[..., : 3 if stored.shape[2] >= 3 else 1], encoding)
-        width_mm, uv_size_mm = (mm and float(mm) for mm in (width_mm, uv_size_mm or width_mm))
-        photograph = Photograph(
-            name, pixels, encoding, float(fov_deg), width_mm, uv_size_mm, least_contrast
+        return cls.of(
+            [{"file": image}],
+            camera={"fov_deg": fov_deg, "encoding": encoding},
+            light={"diameter_deg": lamp_deg},
+            sample={"width_mm": width_mm, "uv_size_mm": uv_size_mm, "region": region, "mask": mask},
         )
-        photograph.geometry.describe()  # refuses a bad field of view now, not in the fit
-        return cls((photograph,))
+
+    @classmethod
+    def of(cls, images: Sequence[Mapping[str, Any]], **tables: Mapping[str, Any]) -> "Capture":
+        """Takes the tables of a capture.toml as dictionaries. An array may stand for any file."""
+        return cls.described(checked(Description, {"image": images, **tables}))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Capture":
+        """Reads a capture.toml and its images."""
+        return cls.described(read_description(path))
+
+    @classmethod
+    def described(cls, description: Description) -> "Capture":
+        photographs: list[Photograph] = []
+        for image in description.image:
+            try:
+                photographs.append(prepare(image, photographs[0].uv_size_mm if photographs else None))
+            except ValueError as error:
+                if len(description.image) == 1:
+                    raise
+                raise ValueError(f"image {len(photographs) + 1}: {error}") from None
+        return cls(tuple(photographs), description.fit)
 
     def __add__(self, other: "Capture") -> "Capture":
-        photographs = self.photographs + other.photographs
-        sizes = [photograph.uv_size_mm for photograph in photographs]
-        if len(set(sizes)) > 1:
-            raise ValueError(
-                f"photographs that are fitted together need one uv_size_mm, but these have {sizes}"
-            )
-        return Capture(photographs)
+        settings = self.settings.amended(**other.settings.model_dump(exclude_defaults=True))
+        return Capture(self.photographs + other.photographs, settings)
 
 
 def simulate_flash(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import _core
+from glintkit.exif import Exif
 from glintkit.files import PathLike, replacing
 
 _RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2", ".srw"}
@@ -51,6 +52,10 @@ def pixels_of(image: Any) -> NDArray[Any]:
 
 def read_photograph(path: PathLike) -> NDArray[Any]:
     """Upright, and still in the file's encoding."""
+    return read_tagged(path)[0]
+
+
+def read_tagged(path: PathLike) -> tuple[NDArray[Any], Exif]:
     if Path(path).suffix.lower() in _RAW_SUFFIXES:
         # Most open as TIFF, and give a thumbnail or the colour mosaic.
         raise ValueError(f"{path} is a camera raw file; develop it to a linear TIFF or EXR first")
@@ -62,8 +67,18 @@ def read_photograph(path: PathLike) -> NDArray[Any]:
         if names[:3] != ["R", "G", "B"] and "Y" in names:
             pixels = pixels[..., names.index("Y"), None]
         orientation = spec.get_int_attribute("Orientation", 1)
+        exif = Exif.of(spec)
     transposed, down, across = _ORIENTATIONS.get(orientation, (False, 1, 1))
-    return (pixels.transpose(1, 0, 2) if transposed else pixels)[::down, ::across]
+    return (pixels.transpose(1, 0, 2) if transposed else pixels)[::down, ::across], exif
+
+
+def resized(pixels: NDArray[Any], width: int, height: int) -> NDArray[np.float32]:
+    import OpenImageIO as oiio
+
+    source = oiio.ImageBuf(np.atleast_3d(pixels))
+    area = oiio.ROI(0, width, 0, height, 0, 1, 0, source.nchannels)
+    smaller = oiio.ImageBufAlgo.resize(source, filtername="triangle", roi=area).get_pixels()
+    return np.ascontiguousarray(smaller, np.float32).reshape(height, width, *pixels.shape[2:])
 
 
 def write(

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,12 @@ class Lut:
 
     def __repr__(self) -> str:
         return f"Lut({self.name!r}, shape={self.values.shape}, alpha={self.alpha:g})"
+
+
+def are_same_lut(first: Mapping[str, object], second: Mapping[str, object]) -> bool:
+    """Of two descriptions. A preset's last bits may differ from one processor to another."""
+    key = "name" if first["name"] in PRESETS and second["name"] in PRESETS else "sha256"
+    return first[key] == second[key]
 
 
 def _from_values(values: NDArray[np.floating], alpha: float, name: str) -> Lut:

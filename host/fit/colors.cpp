@@ -1,0 +1,122 @@
+#include "host/fit/colors.h"
+
+#include <Eigen/Cholesky>
+
+#include "backend/threads.h"
+#include "host/fit/jackknife.h"
+
+namespace glintkit {
+namespace {
+
+using Eigen::Matrix3d;
+using Eigen::Vector3d;
+using PerPatch = std::array<Matrix3d, Shot::patches>;
+
+const Vector3d to_luminance = Eigen::Vector3f(luminance_weights).cast<double>();
+
+PerPatch zeros() {
+  PerPatch sums;
+  sums.fill(Matrix3d::Zero());
+  return sums;
+}
+
+Matrix3d total(const PerPatch& sums, int left_out) {
+  return std::accumulate(sums.begin(), sums.end(), Matrix3d::Zero().eval()) -
+         (left_out < 0 ? Matrix3d::Zero() : sums[left_out]);
+}
+
+/// What a block's colour is made of: the shares of flakes, base and coat in its luminance.
+Vector3d shares_of(const Appearance& appearance, const SurfacePoint<float>& point) {
+  const Paint& paint = appearance.paint;
+  const float flakes = appearance.flakes.mean_brdf(point.directions);
+  const Vector3d lights(Paint{paint.flake_brightness, 0, 0, paint.coat_alpha}.radiance(point, flakes),
+                        Paint{0, paint.diffuse, 0, paint.coat_alpha, paint.ambient}.radiance(point, flakes),
+                        Paint{0, 0, paint.coat, paint.coat_alpha}.radiance(point, flakes));
+  return lights / max(lights.sum(), 1e-30);
+}
+
+/// The covariance of the channels' sparkle. Pixels `lag` apart differ by sparkle and noise, and
+/// neighbours by less of the sparkle and as much noise.
+Matrix3d sparkle_covariance(const Shot& shot, const Block& block, int lag) {
+  Matrix3d sum = Matrix3d::Zero();
+  const auto rgb = [&](std::int64_t i) { return Eigen::Vector3f(&shot.photograph.pixels[3 * i]).cast<double>().eval(); };
+  const auto is_usable = [&](std::int64_t i) { return shot.luminance.pixels[i] < shot.luminance.white; };
+  const Rectangle& area = block.area;
+  for (int y = area.y; y < area.y + area.height; y += lag) {
+    Rectangle{area.x, y, area.width - lag, 1}.each_pixel(shot.frame.width, [&](int, int, std::int64_t i) {
+      if (is_usable(i) && is_usable(i + 1) && is_usable(i + lag)) {
+        const Vector3d far = rgb(i + lag) - rgb(i);
+        const Vector3d near = rgb(i + 1) - rgb(i);
+        sum += far * far.transpose() - near * near.transpose();
+      }
+    });
+  }
+  return sum / square(block.luminance);
+}
+
+/// A tint of strength s gives red and blue a variance of s^2 / 2 of their own, beside luminance's.
+double tint_of(const Matrix3d& covariance) {
+  const double luminance = to_luminance.dot(covariance * to_luminance);
+  const Vector3d shared = (covariance * to_luminance).cwiseAbs2() / luminance;
+  const double ratio = (covariance(0, 0) + covariance(2, 2)) / (shared[0] + shared[2]);
+  return luminance > 0 ? std::sqrt(clamp(2 * (ratio - 1), 0.0, 1.0)) : 0;
+}
+
+}  // namespace
+
+FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool has_sparkle) {
+  PerPatch normal = zeros();
+  PerPatch target = zeros();
+  PerPatch sparkle = zeros();
+  bool has_color = false;
+  for (std::size_t i = 0; i < unknowns.shots().size(); ++i) {
+    const Shot& shot = unknowns.shots()[i];
+    if (shot.photograph.channels != 3) {
+      continue;
+    }
+    has_color = true;
+    const Appearance appearance = unknowns.appearance(x, i);
+    const Geometry geometry = unknowns.geometry(x, i);
+    for (const Block& block : shot.blocks) {
+      const Vector3d rgb(block.rgb.data());
+      if (block.luminance < 0.7 * shot.luminance.white && rgb.minCoeff() > 0) {
+        const Vector3d shares = shares_of(appearance, surface_point(geometry, block.centre.x, block.centre.y));
+        normal[block.patch] += shares * shares.transpose();
+        target[block.patch] += shares * rgb.transpose() / to_luminance.dot(rgb);
+        if (has_sparkle) {
+          const auto lag = static_cast<int>(3 * appearance.lens.blur) + 2;
+          sparkle[block.patch] += square(shares[0]) * sparkle_covariance(shot, block, lag);
+        }
+      }
+    }
+  }
+  FittedColors fitted;
+  if (!has_color) {
+    return fitted;
+  }
+  const std::array lobes{std::pair{"flake_", &fitted.colors.flakes}, std::pair{"base_", &fitted.colors.base},
+                         std::pair{"coat_", &fitted.colors.coat}};
+  for (int lobe = 0; lobe < 3; ++lobe) {
+    for (int c = 0; const char* channel : {"red", "green", "blue"}) {
+      // A lobe that the blocks barely show stays near grey, and its interval allows for that pull.
+      const auto color = [&](int patch, double towards) {
+        constexpr double pull = 0.1;
+        const Matrix3d pulled = total(normal, patch) + pull * Matrix3d::Identity();
+        return pulled.ldlt().solve((total(target, patch).col(c).array() + pull * towards).matrix())[lobe];
+      };
+      const Estimate grey = jackknife([&](int patch) { return color(patch, 1); });
+      const double reach = grey.high - grey.value + abs(color(-1, 2) - grey.value);
+      (*lobes[lobe].second)[c++] = max(grey.value, 0.0);
+      fitted.estimates[std::string(lobes[lobe].first) + channel] = {
+          max(grey.value, 0.0), max(grey.value - reach, 0.0), max(grey.value + reach, 0.0)};
+    }
+  }
+  if (has_sparkle) {
+    const Estimate tint = jackknife([&](int patch) { return tint_of(total(sparkle, patch)); });
+    fitted.colors.sparkle_tint = tint.value;
+    fitted.estimates["sparkle_tint"] = {tint.value, max(tint.low, 0.0), min(tint.high, 1.0)};
+  }
+  return fitted;
+}
+
+}  // namespace glintkit

@@ -1,0 +1,43 @@
+#include "host/fit/falloff.h"
+
+#include "host/fit/profile.h"
+
+namespace glintkit {
+
+using Eigen::VectorXd;
+
+std::vector<Explanation> other_falloffs(const Unknowns& unknowns, const VectorXd& x) {
+  const Parameters& parameters = unknowns.parameters();
+  const Names falloffs = parameters.where(
+      [](const Parameter& p) { return p.name.starts_with("falloff") && !p.is_held(); });
+  if (falloffs.empty()) {
+    return {};
+  }
+  Names free = parameters.where([&](const Parameter& p) {
+    const bool is_absent = p.name.starts_with("coat") && parameters.get(x, "coat") == 0;
+    return (p.role == Role::lobes && !is_absent) || p.name.starts_with("highlight");
+  });
+  const Profile profile(unknowns, Profile::Detail::fine);
+  const LeastSquaresSummary given = profile.fit(x, free);
+  const double dispersion = profile.dispersion(given.x);
+  const auto prior = [&](const VectorXd& at) { return parameters.with_priors(Eigen::MatrixXd(0, 1), at).squaredNorm(); };
+  free.emplace_back("ambient");
+  std::vector<Explanation> others;
+  VectorXd start = given.x;
+  for (const double falloff : {0.0, 0.15, 0.3, 0.45, 0.6, 0.75}) {
+    for (const std::string& name : falloffs) {
+      start = parameters.with(start, name, falloff);
+    }
+    const LeastSquaresSummary other = profile.fit(start, free);
+    start = other.x;
+    // Block means have small biases of their own, which a difference leaves out.
+    const VectorXd moved = (x + other.x - given.x).cwiseMax(parameters.bounds().low).cwiseMin(parameters.bounds().high);
+    others.push_back({moved, (other.cost - given.cost) / dispersion + prior(other.x) - prior(given.x)});
+    if (getenv("DBG")) fprintf(stderr, "f%.2f ex %.1f a %.4f amb %.4f disp %.1f; ", falloff, others.back().excess, parameters.get(moved, "alpha"), parameters.get(moved, "ambient"), dispersion);
+  }
+  if (getenv("DBG")) fprintf(stderr, "\n");
+  std::ranges::sort(others, {}, &Explanation::excess);
+  return others;
+}
+
+}  // namespace glintkit

@@ -1,0 +1,17 @@
+// A lens's fall-off narrows a highlight much as a smaller alpha does, and with some ambient light
+// it looks like a diffuse base too. So several fall-offs, far apart, may explain one photograph.
+#pragma once
+
+#include "host/fit/unknowns.h"
+
+namespace glintkit {
+
+struct Explanation {
+  Eigen::VectorXd x;
+  double excess;  // its chi-square on the block means, priors included, less the given fit's
+};
+
+/// The fit at x, moved as the block means ask to each of a few other fall-offs. The best is first.
+std::vector<Explanation> other_falloffs(const Unknowns& unknowns, const Eigen::VectorXd& x);
+
+}  // namespace glintkit

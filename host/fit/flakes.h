@@ -1,0 +1,18 @@
+// The real flakes behind the sparkle: how they tilt, and how many equal ones would sparkle alike.
+#pragma once
+
+#include "host/fit/unknowns.h"
+
+namespace glintkit {
+
+struct RealFlakes {
+  Estimates estimates;
+  bool is_count_clipped = false;  // then the count has no lower end
+};
+
+/// Gives the tilt if there is a coat index, and flakes_per_mm2 if some photograph has both a scale
+/// and a lamp size. `shader` is the fit of the glint lobe, which has settled the pose and camera.
+RealFlakes fit_real_flakes(const Unknowns& unknowns, const Solution& shader,
+                           std::optional<double> coat_index, bool has_sparkle);
+
+}  // namespace glintkit

@@ -1,0 +1,11 @@
+// Sparkle as a photograph shows it, with no model of the paint.
+#pragma once
+
+#include "host/fit/shot.h"
+
+namespace glintkit {
+
+/// The sensor gives the noise that a sparkle must stand clear of, and the geometry the area.
+SparkleIndices sparkle_indices(const Shot& shot, const Geometry& geometry, const Sensor& sensor);
+
+}  // namespace glintkit

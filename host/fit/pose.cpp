@@ -1,0 +1,123 @@
+#include "host/fit/pose.h"
+
+#include "host/fit/profile.h"
+
+namespace glintkit {
+namespace {
+
+using Eigen::VectorXd;
+
+Names joined(Names first, const Names& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Names lobes_and_highlights(const Unknowns& unknowns) {
+  return joined(joined(unknowns.parameters().in({Role::lobes}), unknowns.of_each("highlight_x_px")),
+                unknowns.of_each("highlight_y_px"));
+}
+
+/// x with the flakes as bright as the brightest photograph needs.
+VectorXd with_matched_brightness(const Unknowns& unknowns, VectorXd x) {
+  const Parameters& parameters = unknowns.parameters();
+  double brightest = 0;
+  double unit = 1e-9;
+  for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
+    const Flakes flakes = unknowns.appearance(x, i).flakes;
+    brightest = max(brightest, shot.bright / parameters.get(x, Unknowns::own("exposure", i)));
+    unit = max(unit, shot.span(unknowns.geometry(x, i), [&](const SurfacePoint<float>& point) {
+                           return flakes.mean_brdf(point.directions) * point.irradiance;
+                         }).high);
+    ++i;
+  }
+  const double lobe = max(brightest - parameters.get(x, "diffuse") / pi, brightest / 10);
+  return parameters.with(x, "flake_brightness", lobe / unit);
+}
+
+/// A round lobe has no direction to improve, so this first stretches it along two in turn.
+VectorXd stretched(const Profile& profile, const Parameters& parameters, VectorXd x, const Names& free) {
+  if (!parameters["direction_deg"].is_limited_by_user) {
+    std::array<double, 2> along{};
+    for (int i = 0; i < 2; ++i) {
+      const VectorXd turned = parameters.with(x, "direction_deg", 45 * i);
+      along[i] = std::log(parameters.get(profile.fit(turned, {"anisotropy"}).x, "anisotropy"));
+    }
+    x = parameters.with(x, "anisotropy", std::exp(std::hypot(along[0], along[1])));
+    x = parameters.with(x, "direction_deg", std::atan2(along[1], along[0]) * 90 / pi);
+  }
+  x = profile.fit(x, free).x;
+  const double ratio = parameters.get(x, "anisotropy");
+  if (!parameters["direction_deg"].is_limited_by_user && !parameters["anisotropy"].is_limited_by_user) {
+    const double direction = parameters.get(x, "direction_deg") + (ratio < 1 ? 90 : 0);
+    x = parameters.with(parameters.with(x, "anisotropy", max(ratio, 1 / ratio)), "direction_deg",
+                        std::remainder(direction, 180));
+  }
+  return x;
+}
+
+}  // namespace
+
+VectorXd rough_lobes(const Unknowns& unknowns) {
+  const Parameters& parameters = unknowns.parameters();
+  Range slopes{INFINITY, 0};
+  for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
+    const Range own = shot.slopes(unknowns.geometry(parameters.start(), i++));
+    slopes = {min(slopes.low, own.low), max(slopes.high, own.high)};
+  }
+  // Away from its highlight, block means cannot tell a coat from the other lobes.
+  const bool shows_coat = unknowns.shows_highlight();
+  Names free = lobes_and_highlights(unknowns);
+  std::erase_if(free, [&](const std::string& name) { return !shows_coat && name.starts_with("coat"); });
+
+  const Profile profile(unknowns, Profile::Detail::rough);
+  LeastSquaresSummary best{parameters.start(), INFINITY, false};
+  for (const double share : {0.2, 0.07, 0.6}) {
+    const double alpha = max(share * slopes.high, slopes.low / 2);
+    const VectorXd start =
+        with_matched_brightness(unknowns, parameters.with(parameters.start(), "alpha", alpha));
+    LeastSquaresSummary summary = profile.fit(unknowns.with_coat(start, 0.1, shows_coat ? 1 : 0), free);
+    if (summary.cost < best.cost - 1) {
+      best = std::move(summary);
+    }
+  }
+  return best.x;
+}
+
+Posed find_pose(Unknowns& unknowns, const VectorXd& x, std::optional<bool> anisotropic) {
+  const Parameters& parameters = unknowns.parameters();
+  const Profile profile(unknowns, Profile::Detail::rough);
+  Names free = lobes_and_highlights(unknowns);
+  if (parameters.get(x, "coat") == 0 || !unknowns.shows_highlight()) {
+    std::erase_if(free, [](const std::string& name) { return name.starts_with("coat"); });
+  }
+  LeastSquaresSummary round = profile.fit(parameters.with(x, "anisotropy", 1), free);
+  for (std::size_t shot = 0; shot < unknowns.shots().size(); ++shot) {
+    if (unknowns.shots()[shot].photograph.rig.has_free_pose()) {
+      const Pose before = unknowns.poses[shot];
+      unknowns.poses[shot] = before == Pose::tilted ? Pose::shifted : Pose::tilted;
+      LeastSquaresSummary other = profile.fit(round.x, free);
+      if (other.cost < round.cost) {
+        round = std::move(other);
+      } else {
+        unknowns.poses[shot] = before;
+      }
+    }
+  }
+
+  const Names with_shape = joined(free, {"anisotropy", "direction_deg"});
+  Solution solution{stretched(profile, parameters, round.x, with_shape), {}};
+  solution.spread = profile.spread(solution.x, with_shape);
+  const Estimate ratio = parameters.estimate(solution, "anisotropy");
+  // Well outside its interval, and more than a lens's distortion or a small tilt would give.
+  const double stretch = abs(std::log(ratio.value));
+  const bool is_elliptical = stretch > max(0.9 * std::log(ratio.high / ratio.low), 0.04);
+  const bool is_asked_for = parameters["anisotropy"].is_limited_by_user || parameters["direction_deg"].is_limited_by_user;
+  if (!is_asked_for && !anisotropic.value_or(is_elliptical)) {
+    solution = {round.x, profile.spread(round.x, free)};
+  }
+  std::erase_if(free, [&](const std::string& name) { return parameters[name].role == Role::pose; });
+  solution.spread = profile.carried(solution, free);
+  return {solution, is_elliptical};
+}
+
+}  // namespace glintkit

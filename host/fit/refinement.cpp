@@ -1,0 +1,85 @@
+#include "host/fit/refinement.h"
+
+namespace glintkit {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+Refinement::Refinement(const Moments& moments, const VectorXd& x, const Bounds& bounds)
+    : moments_(moments),
+      parameters_(moments.unknowns().parameters()),
+      anchor_(x),
+      scatter_(moments.statistics(), moments.replicates(x, 1, moments.is_large() ? 12 : 32)),
+      jacobian_(MatrixXd::Zero(moments.observed().size(), x.size())) {
+  const auto add_slopes = [&](const Bounds& axes, double difference, int patterns, const HeldAlpha& held) {
+    for (int pattern = 1; pattern <= patterns; ++pattern) {
+      const auto simulate = [&](const MatrixXd& points) { return moments.simulate(points, -pattern, held); };
+      jacobian_ += central_jacobian(simulate, x, axes, difference) / patterns;
+    }
+  };
+  // Any error in the Jacobian passes for information. So what acts smoothly takes short steps, and
+  // what lights other sparkles takes long ones, on more patterns.
+  const Names relighting{"log_density", "relative_area", "density_spread"};
+  const Names smooth = parameters_.where([&](const Parameter& parameter) {
+    return parameter.name != "alpha" && std::ranges::count(relighting, parameter.name) == 0;
+  });
+  const double alpha = parameters_.get(x, "alpha");
+  add_slopes(parameters_.holding(bounds, x, relighting), 0.6, moments.is_large() ? 1 : 3, {.pattern = alpha});
+  add_slopes(parameters_.holding(bounds, x, smooth), 3, moments.is_large() ? 1 : 8, {.mean = alpha});
+}
+
+Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
+  Scatter scatter = scatter_;
+  VectorXd x = anchor_;
+  const Bounds near{bounds.low.cwiseMax((x.array() - reach).matrix()),
+                    bounds.high.cwiseMin((x.array() + reach).matrix())};
+  const auto differences = [&](const MatrixXd& points) -> MatrixXd {
+    return (jacobian_ * (points.colwise() - anchor_)).colwise() + (scatter.mean() - moments_.observed());
+  };
+  const auto step = [&](const VectorXd& weights, const Names& held) {
+    const auto weighted = [&](const MatrixXd& points) {
+      return parameters_.with_priors(weights.asDiagonal() * differences(points), points);
+    };
+    x = minimize(weighted, x, parameters_.holding(near, x, held), {.tolerance = 1e-3}).x;
+    scatter.allow_for_misfit(differences(x));
+  };
+  scatter.allow_for_misfit(differences(x));
+  for (int round = 0; round < 3; ++round) {
+    if (scatter.misfit(differences(x)) < evident_misfit) {
+      step(scatter.weights(), {});
+    } else {
+      // Otherwise the lobes bend to mend the texture, and the density to mend the profile.
+      step(scatter.profile_weights(), parameters_.in({Role::texture}));
+      step(scatter.weights(), parameters_.in({Role::lobes, Role::camera}));
+    }
+  }
+  const MatrixXd covariance = scatter.covariance(jacobian_, parameters_.prior_precision(bounds));
+  const VectorXd squares = differences(x).cwiseQuotient(scatter.chance()).cwiseAbs2();
+  VectorXd is_mean(squares.size());
+  std::ranges::transform(moments_.statistics(), is_mean.begin(), [](const Statistic& s) { return s.kind == Statistic::Kind::mean ? 1.0 : 0.0; });
+  return {{x, covariance * square(scatter.interval_reach())},
+          scatter.misfit(differences(x)), squares.dot(is_mean) / is_mean.sum(), squares.mean(),
+          moments_.observed() + differences(x),
+          scatter.chance()};
+}
+
+Names Refinement::needed(Names doubted, const Bounds& bounds) const {
+  // Two that can stand in for each other are both unclear until the weaker has gone.
+  while (!doubted.empty()) {
+    const Solution solution = solve(parameters_.freeing(bounds, doubted), far_reach).solution;
+    const auto evidence = [&](const std::string& name) {
+      const Eigen::Index i = parameters_.index(name);
+      return abs(solution.x[i] - parameters_.start()[i]) / std::sqrt(solution.spread(i, i));
+    };
+    if (getenv("DBG")) { auto nn = doubted; nn.push_back("alpha"); for (auto& n : nn) { auto e = parameters_.estimate(solution, n); fprintf(stderr, "%s %.4f(%.4f %.4f) ", n.substr(0,5).c_str(), e.value, e.low, e.high);} fprintf(stderr, "\n"); }
+    const auto weakest = std::ranges::min_element(doubted, {}, evidence);
+    constexpr double least_evidence = 1.5;  // in half intervals: about 1 in 400 by chance
+    if (evidence(*weakest) > least_evidence) {
+      break;
+    }
+    doubted.erase(weakest);
+  }
+  return doubted;
+}
+
+}  // namespace glintkit

@@ -1,0 +1,39 @@
+// The last steps of a fit. They are linear, from the mean of many replicates, which takes the
+// search's one pattern out of the answer and gives the intervals.
+#pragma once
+
+#include "host/fit/moments.h"
+#include "host/fit/uncertainty.h"
+
+namespace glintkit {
+
+class Refinement {
+ public:
+  /// Renders about x, along every axis that the bounds leave free.
+  Refinement(const Moments& moments, const Eigen::VectorXd& x, const Bounds& bounds);
+
+  struct Result {
+    Solution solution;
+    double misfit;
+    /// Chi-square over its count: of the means alone, and of everything.
+    double mean_misfit, total_misfit;
+    Eigen::VectorXd fitted, deviations;  // of the statistics
+  };
+
+  /// `reach` is how many steps the straight lines are trusted for.
+  Result solve(const Bounds& bounds, double reach = 6) const;
+
+    static constexpr double far_reach = 30;
+
+  /// Those of the doubted parameters that the photographs clearly need. `bounds` holds them all.
+  Names needed(Names doubted, const Bounds& bounds) const;
+
+ private:
+  const Moments& moments_;
+  const Parameters& parameters_;
+  Eigen::VectorXd anchor_;
+  Scatter scatter_;
+  Eigen::MatrixXd jacobian_;
+};
+
+}  // namespace glintkit

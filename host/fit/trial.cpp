@@ -1,0 +1,108 @@
+#include "host/fit/trial.h"
+
+#include "host/fit/pose.h"
+#include "host/fit/search.h"
+
+namespace glintkit {
+namespace {
+
+using Eigen::VectorXd;
+
+class Stages {
+ public:
+  Stages(Unknowns unknowns, const Workshop& workshop)
+      : workshop_(workshop), unknowns_(std::move(unknowns)), parameters_(unknowns_.parameters()) {}
+
+  void start_afresh() {
+    doubted_ = parameters_.where(&Parameter::is_doubted);
+    pose(rough_lobes(unknowns_));
+    workshop_.report("Searching density and blur", 0.1);
+    search_->find();
+    workshop_.report("Weighing statistics", 0.3);
+    settle();
+    // They stand in for each other, so where one is there the others cannot be taken as absent.
+    if (const Names needed = refinement_->needed(doubted_, search_->bounds); !needed.empty()) {
+      doubted_.clear();
+      start_from(solve_freeing(needed).x);
+    }
+  }
+
+  /// Fall-off draws an off-centre highlight towards the middle, so the pose is found again.
+  void start_from(const VectorXd& x) {
+    workshop_.report("Fitting the lens and the room", 0.6);
+    pose(x);
+    settle();
+  }
+
+  Trial finish() {
+    workshop_.report("Finding intervals", 0.8);
+    const Refinement::Result refined = refine();
+    findings_.solution = {refined.solution.x, refined.solution.spread + pose_spread_};
+    findings_.with_doubts = solve_freeing(doubted_);
+    findings_.other_falloffs = other_falloffs(unknowns_, refined.solution.x);
+    findings_.density_lower_bound = findings_.has_sparkle ? NAN : search_->density_lower_bound();
+    Trial trial{unknowns_, findings_, refined, {}, moments_->is_large()};
+    for (std::size_t shot = 0; shot < unknowns_.shots().size(); ++shot) {
+      trial.statistics.push_back(moments_->matched(shot, refined.fitted, refined.deviations));
+    }
+    return trial;
+  }
+
+ private:
+  /// Starts a search from x, on rings about the highlights.
+  void pose(const VectorXd& x) {
+    const Posed posed = find_pose(unknowns_, x, workshop_.options.anisotropic);
+    pose_spread_ = posed.solution.spread;
+    findings_.is_elliptical = posed.is_elliptical;
+    refinement_.reset();
+    search_.reset();
+    moments_.emplace(workshop_.backend, workshop_.options.lut, unknowns_, posed.solution.x,
+                     [this] { workshop_.report(nullptr, 0); });
+    search_.emplace(*moments_, posed.solution.x, doubted_);
+  }
+
+  void settle() {
+    search_->settle();
+    findings_.has_coat = search_->needs_coat();
+    findings_.has_sparkle = search_->needs_sparkle();
+    linearize();
+  }
+
+  void linearize() { refinement_.emplace(*moments_, search_->x, parameters_.freeing(search_->bounds, doubted_)); }
+
+  Solution solve_freeing(const Names& names) const {
+    return refinement_->solve(parameters_.freeing(search_->bounds, names), Refinement::far_reach).solution;
+  }
+
+  /// Where the linear step has far to go, the search's pattern led it astray, and it is repeated.
+  Refinement::Result refine() {
+    for (int passes_left = moments_->is_large() ? 3 : 6;; linearize()) {
+      Refinement::Result refined = refinement_->solve(search_->bounds);
+      findings_.converged = moved_little(parameters_, search_->x, refined.solution);
+      search_->x = refined.solution.x;
+      if (findings_.converged || --passes_left == 0) {
+        return refined;
+      }
+    }
+  }
+
+  const Workshop& workshop_;
+  Unknowns unknowns_;
+  const Parameters& parameters_;
+  Names doubted_;  // held at their start
+  std::optional<Moments> moments_;
+  std::optional<Search> search_;
+  std::optional<Refinement> refinement_;
+  Eigen::MatrixXd pose_spread_;
+  Findings findings_{};
+};
+
+}  // namespace
+
+Trial run_trial(const Unknowns& unknowns, const Workshop& workshop, const std::optional<VectorXd>& start) {
+  Stages stages(unknowns, workshop);
+  start ? stages.start_from(*start) : stages.start_afresh();
+  return stages.finish();
+}
+
+}  // namespace glintkit

@@ -1,0 +1,54 @@
+// The parameters of one fit, and the pictures that they describe.
+#pragma once
+
+#include "host/fit/parameters.h"
+#include "host/fit/shot.h"
+
+namespace glintkit {
+
+class Unknowns {
+ public:
+  /// Throws for a range with an unknown name or impossible ends.
+  Unknowns(const std::vector<Shot>& shots, const FitOptions& options);
+
+  const std::vector<Shot>& shots() const { return shots_; }
+  const Parameters& parameters() const { return parameters_; }
+
+  /// The name of a parameter that each photograph, or each camera, has for itself.
+  static std::string own(std::string_view name, std::size_t owner);
+  /// That name in every photograph.
+  Names of_each(std::string_view name) const;
+
+  /// Whether any photograph takes in the direction of mirror reflection.
+  bool shows_highlight() const;
+
+  /// The log density at which the typical cell of the first photograph reads this LUT level.
+  double density_at_level(double lut_level) const;
+
+  double coat_alpha(const Eigen::VectorXd& x) const;
+  /// x with a coat this much narrower than the flakes' lobe, and its peak this much higher.
+  Eigen::VectorXd with_coat(Eigen::VectorXd x, double ratio, double peak) const;
+  /// The two widths of a lobe whose geometric mean is this parameter.
+  Alpha widths(const Eigen::VectorXd& x, std::string_view name) const;
+
+  Appearance appearance(const Eigen::VectorXd& x, std::size_t shot, int replicate = 0) const;
+  Geometry geometry(const Eigen::VectorXd& x, std::size_t shot) const;
+
+  std::vector<Pose> poses;  // of each photograph; heeded where its pose is free
+
+ private:
+  /// `allowed` is how far a user's range may go, if further than the parameter's own.
+  void add(Parameter parameter, std::optional<std::size_t> owner = {},
+           std::optional<Range> allowed = {});
+  void add_photograph(std::size_t index);
+  void add_camera(const Shot& shot);
+  void add_paint(const FitOptions& options);
+
+  const std::vector<Shot>& shots_;
+  std::map<std::string, Range> ranges_;
+  Names accepted_;
+  Parameters parameters_;
+  double pixel_size_;
+};
+
+}  // namespace glintkit

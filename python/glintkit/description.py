@@ -1,0 +1,273 @@
+"""What a user says of a capture: the keys of capture.toml, which docs/capture.md explains."""
+
+import difflib
+import os
+import tomllib
+import typing
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    SerializationInfo,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from glintkit.files import PathLike
+
+
+
+def _source(value: object, info: ValidationInfo) -> object:
+    """A path from the description's folder, or an array."""
+    if isinstance(value, str | os.PathLike):
+        typed = value.replace("\\", "/") if isinstance(value, str) else value
+        if any(character < " " for character in str(typed)):
+            raise ValueError(f"{value!r} has a control character; {_BACKSLASHES}")
+        return Path(info.context or "", Path(typed).expanduser()).absolute()
+    if np.ndim(value) < 2:  # type: ignore[arg-type]
+        raise ValueError(f"{value!r} is neither a file's name nor an array")
+    return np.asarray(value)
+
+
+def _relative(source: Any, info: SerializationInfo) -> str:
+    return os.path.relpath(source.parent.resolve() / source.name, info.context)
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it must be a number")
+    return value
+
+
+def _file_table(value: object) -> object:
+    return value if isinstance(value, Mapping | BaseModel) else {"file": value}
+
+
+_BACKSLASHES = "write a path with / or in single quotes, since \\ is an escape in double ones"
+Source = Annotated[Any, PlainValidator(_source), PlainSerializer(_relative, when_used="json")]
+Number = Annotated[float, BeforeValidator(_not_boolean)]
+Positive = Annotated[Number, Field(gt=0)]
+Polar = Annotated[Number, Field(gt=-90, lt=90)]
+Point = tuple[Number, Number]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    def at_most_one(self, *names: str) -> None:
+        if len(given := [name for name in names if getattr(self, name) is not None]) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+
+
+class Recording(Table):
+    file: Source
+    exposure: Positive | None = None
+    dark: Source | None = None
+
+
+class WhiteTile(Recording):
+    reflectance: Annotated[Positive, Field(le=1.1)] = 1
+
+
+class Camera(Table):
+    fov_deg: Number | None = None
+    telecentric: bool = False
+    distance_mm: Positive | None = None
+    angle_deg: Polar = 0
+    azimuth_deg: Number = 0
+    encoding: str | None = None
+    flat_field: Annotated[Recording, BeforeValidator(_file_table)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.telecentric and (self.fov_deg is not None or self.distance_mm):
+            raise ValueError("a telecentric camera has no fov_deg or distance_mm")
+        return self
+
+
+class Light(Table):
+    angle_deg: Polar | None = None
+    azimuth_deg: Number = 0
+    distance_mm: Positive | None = None
+    position_mm: tuple[Number, Number, Positive] | None = None
+    diameter_deg: Annotated[Positive, Field(le=30)] | None = None
+    intensity: Positive = 1
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.at_most_one("angle_deg", "position_mm")
+        self.at_most_one("distance_mm", "position_mm")
+        return self
+
+
+class Sample(Table):
+    width_mm: Positive | None = None
+    height_mm: Positive | None = None
+    pixel_mm: Positive | None = None
+    uv_size_mm: Positive | None = None
+    corners: tuple[Point, Point, Point, Point] | None = None
+    radius_x_mm: Number | None = None
+    radius_y_mm: Number | None = None
+    region: tuple[int, int, int, int] | None = None
+    mask: Source | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.at_most_one("width_mm", "pixel_mm")
+        if self.corners and self.pixel_mm:
+            raise ValueError("with corners, give the width_mm between them and not pixel_mm")
+        if self.height_mm and not (self.corners and self.width_mm):
+            raise ValueError("height_mm is that between the corners, and needs corners and width_mm")
+        if 0 in (self.radius_x_mm, self.radius_y_mm):
+            raise ValueError("a radius is 0; leave it out where the sample is straight")
+        return self
+
+
+class Setup(Table):
+    """The tables that the top of a file gives for every image, and an image may amend."""
+
+    camera: Camera = Camera()
+    light: Light = Light()
+    sample: Sample = Sample()
+
+
+class Bracket(Table):
+    file: Source | None = None
+    name: str | None = None
+    exposure: Positive | None = None
+    dark: Source | None = None
+
+
+class Image(Setup, Bracket):
+    brackets: tuple[Annotated[Bracket, BeforeValidator(_file_table)], ...] | None = None
+    white_tile: Annotated[WhiteTile, BeforeValidator(_file_table)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in ("file", "exposure"):
+            self.at_most_one(name, "brackets")
+        return self
+
+    @property
+    def recordings(self) -> tuple[Bracket, ...]:
+        return self.brackets or (self,)
+
+
+class Settings(Table):
+    anisotropic: bool | None = None
+    relative_area: bool = False
+    coat_index: Annotated[Number, Field(ge=1, le=3)] | None = None
+    fixed: dict[str, Number] = {}
+    bounds: dict[str, Point] = {}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if both := self.fixed.keys() & self.bounds.keys():
+            raise ValueError(f"{min(both)} is both fixed and bounded")
+        return self
+
+    def amended(self, **changes: Any) -> "Settings":
+        """None changes nothing, and a new range replaces the old one of that name."""
+        new = checked(Settings, {key: value for key, value in changes.items() if value is not None})
+        replaced = new.fixed.keys() | new.bounds.keys()
+        merged = self.model_dump() | new.model_dump(exclude_unset=True)
+        for table in ("fixed", "bounds"):
+            old = getattr(self, table).items()
+            merged[table] = {k: v for k, v in old if k not in replaced} | getattr(new, table)
+        return Settings(**merged)
+
+
+class Description(Setup):
+    format: Literal[1] = 1
+    image: Annotated[tuple[Image, ...], Field(min_length=1, max_length=256)] = (Image(),)
+    fit: Settings = Settings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_tables(cls, given: Any) -> Any:
+        images = given.get("image", [{}])
+        images = [images] if isinstance(images, Mapping) else images
+        if not isinstance(images, list | tuple):
+            return given
+        images = [dict(_file_table(image)) for image in images]  # type: ignore[call-overload]
+        for image in images:
+            for key in Setup.model_fields:
+                shared, own = given.get(key, {}), image.get(key, {})
+                if isinstance(shared, Mapping) and isinstance(own, Mapping):
+                    image[key] = {**shared, **own}
+        return {**given, "image": images}
+
+    def sources(self) -> Iterator[Any]:
+        """Every file and array."""
+        for image in self.image:
+            for table in (image, *(image.brackets or ()), image.white_tile, image.camera.flat_field):
+                yield from (each for each in (table and table.file, table and table.dark) if each is not None)
+            if image.sample.mask is not None:
+                yield image.sample.mask
+
+    def to_dict(self, folder: Path) -> dict[str, Any] | None:
+        """With its files named from that folder. None if some are arrays."""
+        if not all(isinstance(source, Path) for source in self.sources()):
+            return None
+        return self.model_dump(mode="json", context=folder, exclude_unset=True, exclude_none=True)
+
+
+def _keys_within(annotation: Any) -> dict[str, Any]:
+    if isinstance(annotation, type) and issubclass(annotation, Table):
+        return {name: field.annotation for name, field in annotation.model_fields.items()}
+    return {k: v for part in typing.get_args(annotation) for k, v in _keys_within(part).items()}
+
+
+def _explain(table: type[Table], error: Mapping[str, Any]) -> str:
+    steps = error["loc"]
+    place = "".join(f" {step + 1}" if isinstance(step, int) else f".{step}" for step in steps)[1:]
+    if error["type"] == "extra_forbidden":
+        keys = _keys_within(table)
+        for step in steps[:-1]:
+            keys = keys if isinstance(step, int) else _keys_within(keys[step])
+        homes = [name for name in Setup.model_fields if steps[-1] in _keys_within(Setup.model_fields[name].annotation)]
+        if steps[-1] in Settings.model_fields:
+            homes.append("fit")
+        nearest = difflib.get_close_matches(steps[-1], keys, 1)
+        hint = f"the keys there are {', '.join(keys)}"
+        hint = f"did you mean {nearest[0]}?" if nearest else hint
+        return f"{place} is not a key; " + (f"it belongs in [{homes[0]}]" if homes else hint)
+    if error["type"] == "value_error":
+        return f"{place}: {error['ctx']['error']}".removeprefix(": ")
+    if error["type"] == "missing":
+        return f"{place} is missing"
+    return f"{place} is {error['input']!r}, but {error['msg'].removeprefix('Input ')}"
+
+
+_T = typing.TypeVar("_T", bound=Table)
+
+
+def checked(table: type[_T], given: Mapping[str, Any], folder: PathLike = "") -> _T:
+    try:
+        return table.model_validate(given, context=folder)
+    except ValidationError as error:
+        raise ValueError(_explain(table, error.errors()[0])) from None
+
+
+def read_description(path: PathLike) -> Description:
+    try:
+        text = Path(path).read_text("utf-8-sig")
+        return checked(Description, tomllib.loads(text), Path(path).parent)
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = f"; {_BACKSLASHES}" if "\\" in text else ""
+        raise ValueError(f"{path} is not valid TOML: {error}{hint}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None

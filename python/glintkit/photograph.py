@@ -1,0 +1,216 @@
+"""One image of a capture: read, calibrated, masked and placed."""
+
+import math
+import zlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glintkit import _core, images
+from glintkit.description import Bracket, Image, Recording, Sample
+from glintkit.encoding import Pixels, choose_encoding, to_linear
+from glintkit.exif import Exif
+from glintkit.rig import Rig, field_of_view, photographed_width, rig_of
+
+_EIGHT_BIT_CONTRAST = 0.006  # a third of one sRGB code at mid grey
+Mask = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Photograph:
+    """Fields that host/capture.h also has mean the same."""
+
+    name: str
+    pixels: Pixels = field(repr=False)
+    """Linear, shaped (height, width, 1 or 3)."""
+    mask: Mask | None = field(repr=False)
+    described: Image = field(repr=False)
+    rig: Rig
+    encoding: str
+    least_contrast: float
+    width_mm: float | None
+    uv_size_mm: float | None
+    fov_source: str | None
+    setting: float | None
+    """The camera's exposure as the file or EXIF has it, which means something only beside another."""
+    setting_source: str | None
+    tile_exposure: float | None
+    # These depend on the other photographs.
+    exposure: float | None = None
+    exposure_source: str = "fitted"
+    camera: int = 0
+
+    @property
+    def exposure_error(self) -> float:
+        """Cameras round the settings that they record."""
+        return 0.05 if self.exposure_source == "EXIF" else 0
+
+    @property
+    def is_flat_fielded(self) -> bool:
+        return bool(self.described.white_tile or self.described.camera.flat_field)
+
+    @property
+    def is_display_encoded(self) -> bool:
+        return self.encoding == "srgb"
+
+    @property
+    def lamp_deg(self) -> float | None:
+        return self.described.light.diameter_deg
+
+    @property
+    def checksum(self) -> int:
+        """Of a sample of its pixels: enough to tell that a file was replaced."""
+        return zlib.crc32(self.pixels.ravel()[::97].tobytes())
+
+    def resampled(self, pixel_mm: float, uv_size_mm: float) -> "Photograph":
+        """With larger pixels, and another UV unit. It must have a scale."""
+        rig, unit = self.rig, (self.uv_size_mm or math.nan) / uv_size_mm
+        shrink = min(_core.measure_rig(rig)[0] * unit * uv_size_mm / pixel_mm, 1)
+        width, height = round(rig.width * shrink), round(rig.height * shrink)
+        mask = self.mask
+        if mask is not None:
+            mask = (images.resized(mask.astype(np.float32), width, height) > 0.99).astype(np.uint8)
+        rig = replace(
+            rig,
+            width=width,
+            height=height,
+            uv_width=rig.uv_width * unit,
+            corners=rig.corners and tuple((x * shrink, y * shrink) for x, y in rig.corners),
+            uv_height=rig.uv_height and rig.uv_height * unit,
+            light=rig.light and (*(axis * unit for axis in rig.light[:3]), rig.light[3]),
+            curvature=tuple(axis / unit for axis in rig.curvature),
+        )
+        pixels = images.resized(self.pixels, width, height)
+        return replace(self, pixels=pixels, mask=mask, rig=rig, uv_size_mm=uv_size_mm)
+
+
+def _stored(source: Any) -> tuple[NDArray[Any], Exif]:
+    """Shaped (height, width, 1 or 3)."""
+    stored, exif = images.read_tagged(source) if isinstance(source, Path) else (source, Exif())
+    shape = stored.shape
+    if len(shape) not in (2, 3) or not 1 <= math.prod(shape[2:]) <= 4:
+        raise ValueError(
+            f"the image has shape {shape}, but must be (height, width) "
+            "or (height, width, 1 to 4 channels)"
+        )
+    _core.check_photograph_size(shape[1], shape[0])
+    stored = np.atleast_3d(stored)
+    return stored[..., : 3 if stored.shape[2] >= 3 else 1], exif
+
+
+def _name_of(source: Any) -> str:
+    return source.name if isinstance(source, Path) else "array"
+
+
+def _mask_of(sample: Sample, width: int, height: int) -> Mask | None:
+    if sample.mask is None and not sample.region and not sample.corners:
+        return None
+    used = np.ones((height, width), bool)
+    if sample.mask is not None:
+        drawn = _stored(sample.mask)[0].max(2)
+        if drawn.shape != used.shape:
+            raise ValueError(
+                f"the mask is {drawn.shape[1]} x {drawn.shape[0]} pixels, "
+                f"but the photograph is {width} x {height}"
+            )
+        used &= drawn > drawn.max() / 2
+    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32)[:, None] + 0.5
+    if sample.region:
+        left, top, across, down = sample.region
+        if min(left, top, across - 1, down - 1, width - left - across, height - top - down) < 0:
+            raise ValueError(
+                f"the region {list(sample.region)} is x, y, width and height, "
+                f"and must lie within the {width} x {height} pixels"
+            )
+        used &= (x > left) & (x < left + across)
+        used &= (y > top) & (y < top + down)
+    corners = sample.corners or ()
+    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
+        rim = 0.01 * math.hypot(x1 - x0, y1 - y0) ** 2  # blur mixes the edge with what lies beyond
+        used &= (x1 - x0) * (y - y0) > (y1 - y0) * (x - x0) + rim
+    return used.view(np.uint8)
+
+
+class _Reader:
+    """Reads the files of one image, which must all be alike."""
+
+    def __init__(self, image: Image) -> None:
+        self.first = image.recordings[0].file
+        stored, self.exif = _stored(self.first)
+        self.shape, self.is_eight_bit = stored.shape, stored.dtype.itemsize == 1
+        self._given_encoding = image.camera.encoding
+        self.encoding = choose_encoding(stored.dtype, self._given_encoding)
+        self._first = to_linear(stored, self.encoding), self.exif
+
+    def read(self, source: Any) -> tuple[Pixels, Exif]:
+        if source is self.first:
+            return self._first
+        stored, exif = _stored(source)
+        if stored.shape != self.shape:
+            raise ValueError(
+                f"{_name_of(source)} has shape {stored.shape}, but the photograph has {self.shape}"
+            )
+        return to_linear(stored, choose_encoding(stored.dtype, self._given_encoding)), exif
+
+    def recording(self, table: Bracket | Recording, dark: Any = None) -> tuple[Pixels, Pixels | None, Exif]:
+        pixels, exif = self.read(table.file)
+        dark = dark if table.dark is None else table.dark
+        return pixels, None if dark is None else self.read(dark)[0], exif
+
+
+def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
+    if any(recording.file is None for recording in image.recordings):
+        raise ValueError("an [[image]] needs a file or brackets")
+    reader = _Reader(image)
+    height, width = reader.shape[:2]
+    fov_deg = field_of_view(image, width, reader.exif.focal_px)
+    width_mm = photographed_width(image, width, fov_deg)
+    uv_size_mm = image.sample.uv_size_mm or default_uv_size_mm or width_mm
+    rig = rig_of(image, (width, height), fov_deg, width_mm, uv_size_mm)
+    _core.measure_rig(rig)  # refuses a bad one now, and not in the fit
+    mask = _mask_of(image.sample, width, height)
+
+    recordings = [reader.recording(bracket, image.dark) for bracket in image.recordings]
+    is_typed = any(bracket.exposure for bracket in image.recordings)
+    settings = [bracket.exposure for bracket in image.recordings] if is_typed else [exif.exposure for *_, exif in recordings]
+    if len(settings) > 1 and None in settings:
+        raise ValueError("give every bracket an exposure, or none if EXIF has them all")
+    setting = min(each or 0 for each in settings) or None
+
+    shading, tile_exposure = None, None
+    if tile := image.white_tile:
+        pixels, dark, exif = reader.recording(tile, image.dark)
+        if tile.exposure and not is_typed:
+            raise ValueError("the white tile has an exposure, so give the photograph one too")
+        tile_setting = tile.exposure if is_typed else exif.exposure
+        if image.brackets and not tile_setting:
+            raise ValueError("beside brackets, the white tile needs its exposure")
+        shading = _core.Shading.of_white_tile((pixels, dark, 1), rig, mask)
+        ratio = setting / tile_setting if setting and tile_setting else 1
+        tile_exposure = math.pi * shading.level / tile.reflectance * ratio
+    elif flat := image.camera.flat_field:
+        shading = _core.Shading.of_flat_field((*reader.recording(flat, image.dark)[:2], 1), mask)
+    pixels, dark, _ = recordings[0]
+    if shading or dark is not None or len(recordings) > 1:
+        brackets = zip(recordings, settings, strict=True)
+        pixels = _core.develop([(*each[:2], own or 1) for each, own in brackets], shading)
+
+    is_from_exif = fov_deg and not image.camera.fov_deg and not (image.camera.distance_mm and width_mm)
+    return Photograph(
+        image.name or _name_of(reader.first),
+        pixels,
+        mask,
+        image,
+        rig,
+        reader.encoding,
+        _EIGHT_BIT_CONTRAST if reader.is_eight_bit else 0,
+        width_mm,
+        uv_size_mm,
+        "EXIF" if is_from_exif else fov_deg and "given" or None,
+        setting,
+        ("given" if is_typed else "EXIF") if setting else None,
+        tile_exposure,
+    )

@@ -1,0 +1,84 @@
+"""Writes a fit's report: one HTML file that needs nothing else, and a picture."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+from matplotlib.image import imsave
+
+from glintkit import figures
+from glintkit.files import replacing
+from glintkit.results import FitResult
+
+_QUICK_PNG = {"compress_level": 1}
+_MEANINGS = {
+    "alpha": "The shader's Beckmann width, as it appears through any coat",
+    "roughness": "The square root of alpha",
+    "log_density": "The shader's density at this pixel size; not a count of flakes",
+    "flakes_per_mm2": "The number of equal flakes that would sparkle alike",
+    "flake_tilt_deg": "The median tilt of the flakes inside the coat",
+    "flake_alpha": "The scale of their slopes there",
+    "flake_tail": "0 for Gaussian slopes and 1 for GGX: 2 over Student's degrees of freedom",
+    "anisotropy": "alpha_x over alpha_y",
+    "direction_deg": "Of alpha_x, anticlockwise from the sample's x axis",
+    "alpha_x": "The width along that direction",
+    "alpha_y": "The width across it",
+    "flake_brightness": "The weight of the glint lobe",
+    "diffuse": "The weight of the base",
+    "coat": "The weight of the coat's highlight",
+    "coat_alpha": "Its GGX width",
+    "relative_area": "The share of cells that hold flakes",
+    "density_spread": "The scatter of density between cells",
+}
+
+
+def _embedded(file: io.BytesIO, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _png(pixels: figures.Display) -> str:
+    file = io.BytesIO()
+    imsave(file, pixels, format="png", pil_kwargs=dict(_QUICK_PNG))
+    return _embedded(file, "png")
+
+
+def _section(pair: figures.Pair) -> dict[str, Any]:
+    return {
+        **pair.facts,
+        "display_gain": pair.exposure,
+        "wholes": [_png(whole) for whole in pair.wholes],
+        "left_out": _png(pair.left_out()),
+        "side": pair.side,
+        "zoom": max(354 // pair.side, 1),
+        "crops": [(place, [_png(crop) for crop in pair.crops(place)]) for place in pair.places],
+    }
+
+
+def _swatch(result: FitResult, lobe: str) -> str:
+    rgb = [result.colors[f"{lobe}_{name}"].value or 0 for name in ("red", "green", "blue")]
+    return f"color(srgb-linear {' '.join(f'{0.6 * c / max(*rgb, 1e-9):.3f}' for c in rgb)})"
+
+
+def write_report(result: FitResult, folder: Path) -> None:
+    first = figures.Pair(result, 0)
+    sections = [_section(first)]
+    sections += (_section(figures.Pair(result, i)) for i in range(1, len(result.photographs)))
+    plot = io.BytesIO()
+    figures.statistics(result).savefig(plot, format="svg", metadata={"Date": None})
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["figure"] = lambda x: "\N{EN DASH}" if x is None else f"{x:.4g}"
+    template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    lobes = ["flake", "base"] + ["coat"] * bool(result.parameters["coat"].value)
+    page = template.render(
+        result=result,
+        record=result.to_dict(folder),
+        meanings=_MEANINGS,
+        swatches={lobe: _swatch(result, lobe) for lobe in lobes if result.colors},
+        sections=sections,
+        plot=_embedded(plot, "svg+xml"),
+    )
+    with replacing(folder / "report.html") as html, replacing(folder / "comparison.png") as picture:
+        html.write_text(page, "utf-8", "replace")
+        figures.comparison(first).savefig(picture, pil_kwargs=dict(_QUICK_PNG))

@@ -1,0 +1,130 @@
+"""What a fit found, and fit.json. docs/results.md describes both."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from glintkit import _core
+from glintkit.capture import Capture
+from glintkit.description import Description, checked
+from glintkit.encoding import Pixels
+from glintkit.files import PathLike, replacing
+from glintkit.lut import Lut
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval. None stands for a number that the capture does not give."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return "undetermined" if self.low is None else f"at least {self.low:.4g}"
+        if self.low is None or self.high is None or self.low == self.high:
+            return f"{self.value:.4g}"
+        return f"{self.value:.4g}  ({self.low:.4g} to {self.high:.4g})"
+
+
+class FitResult:
+    """What `fit` found. Check `status` before you use the parameters."""
+
+    def __init__(
+        self,
+        record: dict[str, Any],
+        capture: Capture | Description | None,
+        lut: Lut | None = None,
+        pictures: Sequence[_core.Picture] = (),
+    ) -> None:
+        self._record, self._capture, self._pictures = record, capture, pictures
+        self.lut = lut
+        self.status: str = record["status"]
+        self.message: str = record["message"]
+        self.warnings: list[str] = record["warnings"]
+        self.assumptions: list[str] = record["assumptions"]
+        self.undetermined: dict[str, str] = record["undetermined"]
+        self.brightness: str = record["brightness"]
+        self.lut_record: dict[str, Any] = record["lut"]
+        self.misfit: float = record["misfit"]
+        self.device: str = record["device"]
+        self.photographs: list[dict[str, Any]] = record["geometry"]
+        self.parameters, self.colors = (
+            {name: Estimate(**numbers) for name, numbers in record[table].items()}
+            for table in ("parameters", "colors")
+        )
+        self.alpha = self.parameters["alpha"]
+        self.roughness = self.parameters["roughness"]
+        self.log_density = self.parameters["log_density"]
+        self.flakes_per_mm2 = self.parameters.get("flakes_per_mm2", Estimate())
+
+    @property
+    def capture(self) -> Capture:
+        """A result from `load_fit` reads its photographs again, from where they were."""
+        if self._capture is None:
+            raise ValueError("this fit was made from arrays, so its photographs cannot be read again")
+        if isinstance(self._capture, Description):
+            capture = Capture.described(self._capture)
+            for photograph, fitted in zip(capture.photographs, self.photographs, strict=True):
+                if photograph.checksum != fitted["checksum"]:
+                    raise ValueError(f"{photograph.name} has changed since it was fitted")
+            self._capture = capture
+        return self._capture
+
+    def render(self, photograph: int = 0) -> Pixels:
+        """The fitted paint as that photograph would show it: linear, (height, width, 3)."""
+        if self.lut is None:
+            raise ValueError("a result from load_fit has no renders; fit its capture again")
+        return self._pictures[photograph].render(self.lut.core, self.device)
+
+    def figure(self, photograph: int = 0) -> "Figure":
+        """The photograph beside the render, whole and at full zoom."""
+        from glintkit.figures import Pair, comparison
+
+        return comparison(Pair(self, photograph))
+
+    def to_dict(self, folder: PathLike = ".") -> dict[str, Any]:
+        """The contents of a fit.json in that folder, from which it names the photographs."""
+        described = self._capture
+        if isinstance(described, Capture):
+            images = tuple(each.described for each in described.photographs)
+            described = Description.model_construct(image=images, fit=described.settings)
+        tables = described and described.to_dict(Path(folder).resolve())
+        return {**self._record, "capture": tables}
+
+    def save(self, folder: PathLike, *, report: bool = True) -> None:
+        """Writes fit.json and, as the report, report.html and comparison.png."""
+        with replacing(Path(folder, "fit.json")) as partial:
+            text = json.dumps(self.to_dict(folder), indent=2, allow_nan=False)
+            partial.write_text(text + "\n")
+            if report:
+                from glintkit.report import write_report
+
+                write_report(self, Path(folder))
+
+    def __repr__(self) -> str:
+        lines = [f"{name:18} {estimate}" for name, estimate in self.parameters.items()]
+        advice = [f"{name}: {text}" for name, text in self.undetermined.items() if text not in self.message]
+        return "\n".join([f"{self.status}: {self.message}", *lines, *advice, *self.warnings])
+
+
+def load_fit(path: PathLike) -> FitResult:
+    """Reads a fit.json, or the one in a folder."""
+    path = Path(path, "fit.json") if Path(path).is_dir() else Path(path)
+    try:
+        record = json.loads(path.read_bytes())
+        if record["format"] != FORMAT:
+            raise ValueError(f"its format is {record['format']}, and this glintkit reads {FORMAT}")
+        tables = record.pop("capture")
+        return FitResult(record, tables and checked(Description, tables, path.resolve().parent))
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"{path} cannot be read as a fit.json: {cause}") from None
