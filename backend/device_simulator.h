@@ -104,9 +104,15 @@ class DeviceSimulator final : public Simulator {
     const Lens lens{min(a.lens.blur, frame_.max_blur), min(a.lens.corner_blur, frame_.max_blur),
                     a.lens.vignetting};
     const int radius = lens.radius();
-    over_frame(Shade{a, frame_, radius, flakes_.plane(), radiance_.plane()}, radius);
-    device_.for_each_pixel(BlurRows{lens, frame_, radiance_.plane(), blurred_.plane()}, width_,
-                           height_ + 2 * radius);
+    // A change in the sensor alone reuses the blurred image.
+    Appearance before_sensor = a;
+    before_sensor.sensor = {};
+    if (before_sensor != blurred_appearance_) {
+      over_frame(Shade{a, frame_, radius, flakes_.plane(), radiance_.plane()}, radius);
+      device_.for_each_pixel(BlurRows{lens, frame_, radiance_.plane(), blurred_.plane()}, width_,
+                             height_ + 2 * radius);
+      blurred_appearance_ = before_sensor;
+    }
     over_frame(Expose{lens, a.sensor, frame_, scramble(static_cast<std::uint32_t>(a.replicate)),
                       blurred_.plane(), images_[0].plane()});
   }
@@ -166,6 +172,7 @@ class DeviceSimulator final : public Simulator {
   int width_, height_, margin_;
   Image<Device> flakes_, radiance_, blurred_;
   std::optional<std::pair<Flakes, int>> rendered_flakes_;
+  std::optional<Appearance> blurred_appearance_;
   SparkleBins bins_{};
   Pyramid images_, places_, references_;
   typename Device::template Buffer<std::uint16_t> keys_;

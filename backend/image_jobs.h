@@ -105,8 +105,9 @@ struct DrawGuides {
   GLINTKIT_INLINE void at(int x, int y) const {
     const Pixel<Real> pixel(frame, x, y);
     const SurfacePoint<Real> point = pixel.point();
-    store(place.at(x, y), bins.place(appearance.flakes.round_slope(point.directions), pixel.field()) +
-                              0.0F * load<Real>(photograph.at(x, y)));
+    store(place.at(x, y),
+          bins.place(appearance.flakes.round_slope(point.directions), pixel.field()) +
+              0.0F * load<Real>(photograph.at(x, y)));
     store(reference.at(x, y), appearance.mean(point, pixel.field()));
   }
 };

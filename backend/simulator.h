@@ -34,7 +34,7 @@ struct Rectangle {
 struct Frame {
   Geometry geometry;
   int width, height;
-  float max_blur;                            // the widest blur that will be asked for
+  float max_blur;                         // the widest blur that will be asked for
   Rectangle window{0, 0, width, height};  // the pixels to simulate
 
   /// As Lens takes it.

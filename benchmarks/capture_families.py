@@ -29,7 +29,10 @@ def _flash_pixels(seed, lut, has_faults=False):
     else:
         view = View(fov, tilt=(rng.uniform(0, 8), rng.uniform(0, 360)))
     if has_faults:
-        options["falloff"], options["ambient"] = rng.uniform(0, 0.5), rng.uniform(0, 0.01)
+        options["falloff"], options["ambient"] = (
+            rng.uniform(0, 0.5),
+            rng.uniform(0, 0.5) * options["base"],
+        )
         options["corner_blur"] = rng.uniform(1, 1.6)
     return photograph(glint, view, seed=seed, **options), fov, glint
 
@@ -40,7 +43,7 @@ def flash(seed, lut="balanced"):
 
 
 def lens(seed, lut="balanced"):
-    """With fall-off, ambient light, and blur that grows towards the corners."""
+    """With fall-off, ambient light up to half the base, and blur that grows towards the corners."""
     pixels, fov, glint = _flash_pixels(seed, lut, has_faults=True)
     return gk.Capture.flash(pixels, fov_deg=fov), glint
 
@@ -56,7 +59,15 @@ def three_angles(seed, lut="balanced"):
     view = View(None)
     images = [
         {
-            "file": photograph(glint, view, 1e6 * towards(angle), gain=gain, shaded=True, seed=seed + angle, **options),
+            "file": photograph(
+                glint,
+                view,
+                1e6 * towards(angle),
+                gain=gain,
+                shaded=True,
+                seed=seed + angle,
+                **options,
+            ),
             "exposure": gain,
             "light": {"angle_deg": angle},
         }
@@ -69,7 +80,10 @@ def nine_lights(seed, lut="balanced"):
     """A tilted 60 mm sample, given by its corners, under a dome of lamps."""
     rng, glint, options = _draw(seed, lut)
     view = View(30, tilt=(rng.uniform(15, 30), rng.uniform(0, 360)))
-    lamps = [3 * towards(angle, azimuth) for angle, azimuth in ((0, 0), *((20 + 20 * (k % 2), 45 * k) for k in range(8)))]
+    lamps = [
+        3 * towards(angle, azimuth)
+        for angle, azimuth in ((0, 0), *((20 + 20 * (k % 2), 45 * k) for k in range(8)))
+    ]
     images = [
         {
             "file": photograph(glint, view, lamp, seed=9 * seed + k, **options),
@@ -92,4 +106,6 @@ def cylinder(seed, lut="balanced"):
     return gk.Capture.of([{"file": pixels}], camera={"fov_deg": fov}, sample=sample), glint
 
 
-FAMILIES = {each.__name__: each for each in (flash, lens, jpeg, three_angles, nine_lights, cylinder)}
+FAMILIES = {
+    each.__name__: each for each in (flash, lens, jpeg, three_angles, nine_lights, cylinder)
+}

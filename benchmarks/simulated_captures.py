@@ -19,7 +19,9 @@ def unit(v):
 
 def towards(angle_deg, azimuth_deg=0):
     angle, azimuth = np.radians([angle_deg, azimuth_deg])
-    return np.array([np.sin(angle) * np.cos(azimuth), np.sin(angle) * np.sin(azimuth), np.cos(angle)])
+    return np.array(
+        [np.sin(angle) * np.cos(azimuth), np.sin(angle) * np.sin(azimuth), np.cos(angle)]
+    )
 
 
 @dataclass
@@ -48,7 +50,7 @@ class View:
         self.turn = np.zeros_like(x)
         self.uv = self.points[..., :2]
         if self.radius < math.inf:
-            origin, ray = (start + [0, 0, self.radius])[..., ::2], self.to_eye[..., ::2]
+            origin, ray = (start + np.array([0, 0, self.radius]))[..., ::2], self.to_eye[..., ::2]
             a, b = (ray * ray).sum(-1), (origin * ray).sum(-1)
             t = (np.sqrt(b * b - a * ((origin * origin).sum(-1) - self.radius**2)) - b) / a
             self.points = start + t[..., None] * self.to_eye
@@ -73,7 +75,18 @@ class View:
         return local, self.local(self.to_eye), irradiance
 
 
-def radiance(glint, view, light=None, *, peak=0.12, base=0.02, coat=None, direction_deg=0, shaded=False, seed=0):
+def radiance(
+    glint,
+    view,
+    light=None,
+    *,
+    peak=0.12,
+    base=0.02,
+    coat=None,
+    direction_deg=0,
+    shaded=False,
+    seed=0,
+):
     """`coat` is (peak, alpha). A coat that is `shaded` keeps grazing light from the paint."""
     rng = np.random.default_rng(seed)
     to_light, to_eye, irradiance = view.lit(light)
@@ -103,7 +116,16 @@ def blurred(image, sigma):
 
 
 def recorded(
-    image, view, *, blur=0.8, corner_blur=1, falloff=0, ambient=0, electrons=20_000, read_electrons=4, seed=0
+    image,
+    view,
+    *,
+    blur=0.8,
+    corner_blur=1,
+    falloff=0,
+    ambient=0,
+    electrons=20_000,
+    read_electrons=4,
+    seed=0,
 ):
     rng = np.random.default_rng([seed, 1])
     image = (image + ambient) / (1 + ((1 - falloff) ** -0.5 - 1) * view.field) ** 2
@@ -113,8 +135,14 @@ def recorded(
 
 
 def photograph(glint, view, light=None, *, seed=0, gain=1, **options):
-    paint = {key: options.pop(key) for key in ("peak", "base", "coat", "direction_deg", "shaded") if key in options}
-    return recorded(gain * radiance(glint, view, light, seed=seed, **paint), view, seed=seed, **options)
+    paint = {
+        key: options.pop(key)
+        for key in ("peak", "base", "coat", "direction_deg", "shaded")
+        if key in options
+    }
+    return recorded(
+        gain * radiance(glint, view, light, seed=seed, **paint), view, seed=seed, **options
+    )
 
 
 def flash_photograph(glint, fov_deg, *, size=512, highlight=(0, 0), **options):
@@ -144,7 +172,11 @@ def real_flakes(view, light=None, *, count, alpha, lamp_deg, index=1, tail=0, me
 
     def passed(outside, inside):
         c, t = outside[..., 2], inside[..., 2]
-        return 1 - ((c - index * t) / (c + index * t)) ** 2 / 2 - ((index * c - t) / (index * c + t)) ** 2 / 2
+        return (
+            1
+            - ((c - index * t) / (c + index * t)) ** 2 / 2
+            - ((index * c - t) / (index * c + t)) ** 2 / 2
+        )
 
     light_out = ndf / (inside_light[..., 2] * inside_eye[..., 2]) * mean * np.pi * alpha**2
     coat = passed(to_light, inside_light) * passed(to_eye, inside_eye)
@@ -160,7 +192,10 @@ TONE_CURVES = (
     lambda x, k: x * (1 + 3 * k) / (1 + 3 * k * x),  # Reinhard
     lambda x, k: _filmic(x * (0.6 + k)) / _filmic(0.6 + k),
     lambda x, k: x ** (0.85 + 0.35 * k),
-    lambda x, k: ((1 - 0.6 * k) * x ** (1 / 2.2) + 0.6 * k * (3 - 2 * x ** (1 / 2.2)) * x ** (2 / 2.2)) ** 2.2,
+    lambda x, k: (
+        ((1 - 0.6 * k) * x ** (1 / 2.2) + 0.6 * k * (3 - 2 * x ** (1 / 2.2)) * x ** (2 / 2.2))
+        ** 2.2
+    ),
     lambda x, k: np.expm1(-(0.5 + 2.5 * k) * x) / np.expm1(-(0.5 + 2.5 * k)),
 )
 
@@ -179,8 +214,12 @@ def as_phone_jpeg(pixels, seed):
             detail = shown - smooth
             shown = smooth + detail**3 / (detail**2 + (3 * strength) ** 2)
         case 2:
-            median = Image.fromarray(shown.round().astype(np.uint8)).filter(ImageFilter.MedianFilter(3))
+            median = Image.fromarray(shown.round().astype(np.uint8)).filter(
+                ImageFilter.MedianFilter(3)
+            )
             shown += 0.7 * strength * (np.asarray(median) - shown)
     file = io.BytesIO()
-    Image.fromarray(shown.round().astype(np.uint8)).save(file, "JPEG", quality=int(rng.integers(85, 98)))
+    Image.fromarray(shown.round().astype(np.uint8)).save(
+        file, "JPEG", quality=int(rng.integers(85, 98))
+    )
     return np.asarray(Image.open(file))

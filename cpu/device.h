@@ -52,7 +52,8 @@ class Device {
     std::copy_n(from, count, to);
   }
   template <class T>
-  void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width, int height) {
+  void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width,
+                   int height) {
     for (std::int64_t y = 0; y < height; ++y) {
       std::copy_n(from + y * from_pitch, width, to + y * pitch);
     }

@@ -60,7 +60,8 @@ class Device {
     return copy;
   }
   template <class T>
-  void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width, int height) {
+  void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width,
+                   int height) {
     const std::int64_t span = from_pitch * (height - 1) + width;
     const Buffer<T> rows = allocate<T>(span);
     upload(rows.data(), from, span);

@@ -23,7 +23,8 @@ class BlockMap {
       for (std::int64_t i = first; i < first + count; ++i) {
         const int x = static_cast<int>(i % columns_) * side;
         const int y = static_cast<int>(i / columns_) * side;
-        values_[i] = measure(Rectangle{x, y, std::min(side, width - x), std::min(side, height - y)});
+        values_[i] =
+            measure(Rectangle{x, y, std::min(side, width - x), std::min(side, height - y)});
       }
     });
   }
@@ -32,8 +33,9 @@ class BlockMap {
 
   /// Linear between the blocks' centres and beyond them, except next to a block without a value.
   float at(int x, int y) const {
-    const Vec2<float> place = Vec2<float>{static_cast<float>(2 * x + 1 - side_), static_cast<float>(2 * y + 1 - side_)} *
-                              (0.5F / static_cast<float>(side_));
+    const Vec2<float> place =
+        Vec2<float>{static_cast<float>(2 * x + 1 - side_), static_cast<float>(2 * y + 1 - side_)} *
+        (0.5F / static_cast<float>(side_));
     const int left = std::clamp(static_cast<int>(place.x), 0, columns_ - 2);
     const int top = std::clamp(static_cast<int>(place.y), 0, rows_ - 2);
     const auto along = [&](int row) {

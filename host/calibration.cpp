@@ -34,30 +34,32 @@ float quantile(std::span<const float> values, double q) {
 
 /// Values from here on may be clipped. Hot pixels do not move it, and distrusting the brightest few
 /// of a frame that does not clip does no harm.
-float clipping_level(const Recording& recording) { return 0.98F * quantile(recording.pixels, 0.9999); }
+float clipping_level(const Recording& recording) {
+  return 0.98F * quantile(recording.pixels, 0.9999);
+}
 
 }  // namespace
 
 Shading::Shading(const char* name, const Recording& even, ImageShape shape,
-                 std::span<const std::uint8_t> mask, const Geometry* lit_by)
-{
+                 std::span<const std::uint8_t> mask, const Geometry* lit_by) {
   check_size(even, shape);
   require(quantile(even.pixels, 0.95) < 1 || quantile(even.pixels, 0.95) < quantile(even.pixels, 1),
           "the ", name, " is clipped; photograph it with a shorter exposure");
   const int side = std::max(std::min(shape.width, shape.height) / 32, 4);
   for (int channel = 0; channel < shape.channels; ++channel) {
-    const BlockMap& map = channels_.emplace_back(shape.width, shape.height, side, [&](const Rectangle& block) {
-      double recorded = 0;
-      double light = 0;
-      block.each_pixel(shape.width, [&](int x, int y, std::int64_t pixel) {
-        const float value = signal(even, pixel * shape.channels + channel);
-        if (std::isfinite(value) && (mask.empty() || mask[pixel] != 0)) {
-          recorded += value;
-          light += lit_by == nullptr ? 1 : surface_point(*lit_by, x + 0.5, y + 0.5).irradiance;
-        }
-      });
-      return static_cast<float>(recorded / light);
-    });
+    const BlockMap& map =
+        channels_.emplace_back(shape.width, shape.height, side, [&](const Rectangle& block) {
+          double recorded = 0;
+          double light = 0;
+          block.each_pixel(shape.width, [&](int x, int y, std::int64_t pixel) {
+            const float value = signal(even, pixel * shape.channels + channel);
+            if (std::isfinite(value) && (mask.empty() || mask[pixel] != 0)) {
+              recorded += value;
+              light += lit_by == nullptr ? 1 : surface_point(*lit_by, x + 0.5, y + 0.5).irradiance;
+            }
+          });
+          return static_cast<float>(recorded / light);
+        });
     const float peak = peaks_.emplace_back(quantile(map.values(), 1));
     require(std::ranges::none_of(map.values(), [&](float value) { return value <= 0.02 * peak; }),
             "the ", name, " is black in part of the region in use; mask that part");
@@ -104,8 +106,12 @@ std::vector<float> develop(std::span<const Recording> brackets, ImageShape shape
             exposure += brackets[b].exposure / shortest->exposure;
           }
         }
-        const float shade = shading == nullptr ? 1 : shading->at(n / shape.channels, static_cast<int>(y), n % shape.channels);
-        merged[i] = exposure > 0 ? std::min(static_cast<float>(light / exposure / shade), white) : white;
+        const float shade =
+            shading == nullptr
+                ? 1
+                : shading->at(n / shape.channels, static_cast<int>(y), n % shape.channels);
+        merged[i] =
+            exposure > 0 ? std::min(static_cast<float>(light / exposure / shade), white) : white;
       }
     }
   });

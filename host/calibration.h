@@ -36,7 +36,8 @@ class Shading {
 
   /// At most 1. NaN where the mask left nothing to measure.
   float at(int x, int y, int channel) const {
- return std::min(channels_[channel].at(x, y) / peaks_[channel], 1.0F); }
+    return std::min(channels_[channel].at(x, y) / peaks_[channel], 1.0F);
+  }
 
  private:
   Shading(const char* name, const Recording& even, ImageShape shape,

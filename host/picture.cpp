@@ -23,8 +23,7 @@ Picture flash_picture(const FlashScene& scene) {
   check_photograph_size(scene.width, scene.height);
   const GlintModel glint =
       Glint({.alpha_x = scene.alpha, .log_density = scene.log_density}).model();
-  const auto blur =
-      static_cast<float>(in_range("blur_px", scene.blur_px, 0.1, Lens::largest_blur));
+  const auto blur = static_cast<float>(in_range("blur_px", scene.blur_px, 0.1, Lens::largest_blur));
   const float alpha = glint.alpha.x;
   const float coat_alpha = alpha / 10;
   const Paint paint{.flake_brightness = 0.2F * 4 * pi * square(alpha),
@@ -32,10 +31,14 @@ Picture flash_picture(const FlashScene& scene) {
                     .coat = 3 * 4 * pi * square(coat_alpha),
                     .coat_alpha = {coat_alpha, coat_alpha}};
   const Sensor sensor{.shot_noise = 5e-5F, .read_noise = 2e-4F, .white = 1};
-  return {
-      {geometry_of({.width = scene.width, .height = scene.height, .fov_deg = scene.fov_deg}), scene.width, scene.height, blur},
-      {{.alpha = glint.alpha, .log_density = glint.log_density}, paint, {blur, blur}, sensor, scene.seed},
-      {.flakes = {0.7, 1.03, 1.58}, .base = {0.45, 0.95, 3.1}}};
+  return {{geometry_of({.width = scene.width, .height = scene.height, .fov_deg = scene.fov_deg}),
+           scene.width, scene.height, blur},
+          {{.alpha = glint.alpha, .log_density = glint.log_density},
+           paint,
+           {blur, blur},
+           sensor,
+           scene.seed},
+          {.flakes = {0.7, 1.03, 1.58}, .base = {0.45, 0.95, 3.1}}};
 }
 
 std::vector<float> render(const Picture& picture, const Lut& lut, const Device& device) {

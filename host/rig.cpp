@@ -75,11 +75,13 @@ Matrix3d corner_homography(const Rig& rig) {
 }
 
 View from_corners(const Rig& rig) {
-  const auto chord = [](double arc, double k) { return k == 0 ? arc : 2 * std::sin(arc * k / 2) / k; };
+  const auto chord = [](double arc, double k) {
+    return k == 0 ? arc : 2 * std::sin(arc * k / 2) / k;
+  };
   const Matrix3d square_to_pixels = corner_homography(rig);
   // Its columns are the two edges and the first corner, as the camera sees them, up to a scale.
-  const Matrix3d seen =
-      rig.fov_deg ? Matrix3d(centred(rig, -focal_pixels(rig)) * square_to_pixels) : square_to_pixels;
+  const Matrix3d seen = rig.fov_deg ? Matrix3d(centred(rig, -focal_pixels(rig)) * square_to_pixels)
+                                    : square_to_pixels;
   require(rig.fov_deg || rig.uv_height,
           "corners under a telecentric lens need the sample's height as well as its width");
   const double width = chord(rig.uv_width, rig.curvature[0]);
@@ -91,14 +93,14 @@ View from_corners(const Rig& rig) {
     const double skew = seen.col(0).normalized().dot(seen.col(1).normalized());
     require(abs(skew) < 0.1 && abs(std::log(height / seen_height)) < 0.1,
             "the corners are not those of such a rectangle under this field of view: its sides "
-            "would be in the ratio ", width / seen_height, " and meet at ",
-            std::acos(skew) * 180 / pi, " degrees");
+            "would be in the ratio ",
+            width / seen_height, " and meet at ", std::acos(skew) * 180 / pi, " degrees");
     const Vector3d x = seen.col(0).normalized();
     const Vector3d y = seen.col(1).normalized();
     const Vector3d sum = (x + y).normalized() / std::sqrt(2);  // the nearest axes at right angles
     const Vector3d difference = (x - y).normalized() / std::sqrt(2);
-    const Vector3d to_eye =
-        -seen * Vector3d(0.5, 0.5, 1) * std::sqrt(width * height / seen.col(0).norm() / seen.col(1).norm());
+    const Vector3d to_eye = -seen * Vector3d(0.5, 0.5, 1) *
+                            std::sqrt(width * height / seen.col(0).norm() / seen.col(1).norm());
     eye << width / 2 + to_eye.dot(sum + difference), height / 2 + to_eye.dot(sum - difference),
         abs(to_eye.dot(x.cross(y).normalized())), 1;
   } else {
@@ -108,7 +110,8 @@ View from_corners(const Rig& rig) {
   const auto sag = [](double chord, double k) {
     return k * square(chord / 2) / (1 + std::sqrt(max(1 - square(k * chord / 2), 0.0)));
   };
-  return {size.asDiagonal() * square_to_pixels.inverse(), eye,
+  return {size.asDiagonal() * square_to_pixels.inverse(),
+          eye,
           {width / 2, height / 2, sag(width, rig.curvature[0]) + sag(height, rig.curvature[1])}};
 }
 
@@ -121,9 +124,14 @@ Geometry assembled(const Rig& rig, const View& view) {
   }
   const Eigen::Matrix3f rows = (view.to_plane / view.to_plane.row(2).norm()).cast<float>();
   const auto point = [](const Eigen::Vector3f& v) { return Vec3<float>{v.x(), v.y(), v.z()}; };
-  const auto position = [](const Eigen::Vector4f& v) { return Position{v.x(), v.y(), v.z(), v.w()}; };
-  return {point(rows.row(0)), point(rows.row(1)), point(rows.row(2)),
-          position(view.eye.cast<float>()), position(light.cast<float>()),
+  const auto position = [](const Eigen::Vector4f& v) {
+    return Position{v.x(), v.y(), v.z(), v.w()};
+  };
+  return {point(rows.row(0)),
+          point(rows.row(1)),
+          point(rows.row(2)),
+          position(view.eye.cast<float>()),
+          position(light.cast<float>()),
           static_cast<float>((light.head<3>() - light.w() * view.middle).norm()),
           {static_cast<float>(rig.curvature[0]), static_cast<float>(rig.curvature[1]),
            point(view.middle.cast<float>())}};
@@ -133,8 +141,9 @@ Geometry assembled(const Rig& rig, const View& view) {
 
 Geometry geometry_of(const Rig& rig) {
   in_range("the photograph's width in UV units", rig.uv_width, 1e-3, 1e3);
-  return assembled(rig, rig.corners ? from_corners(rig)
-                                    : aimed(rig, turning(Vector3d::UnitZ(), camera_direction(rig))));
+  return assembled(rig, rig.corners
+                            ? from_corners(rig)
+                            : aimed(rig, turning(Vector3d::UnitZ(), camera_direction(rig))));
 }
 
 Geometry geometry_with_highlight(const Rig& rig, const Vec2<double>& pixel, Pose pose) {

@@ -17,7 +17,7 @@ struct Rig {
   std::array<double, 3> camera{0, 0, 1};  // its direction; a pinhole's corners replace it
   /// Of a rectangle on the sample, in pixels: top left, top right, bottom right, bottom left.
   std::optional<std::array<std::array<double, 2>, 4>> corners;
-  std::optional<double> uv_height;  // of that rectangle; perspective gives it otherwise
+  std::optional<double> uv_height;             // of that rectangle; perspective gives it otherwise
   std::optional<std::array<double, 4>> light;  // homogeneous; none for a flash at the lens
   std::array<double, 2> curvature{0, 0};       // along x and y; positive bulges towards the camera
 

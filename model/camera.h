@@ -9,9 +9,9 @@ namespace glintkit {
 struct Lens {
   static constexpr float largest_blur = 12;
 
-  float blur = 1;          // the Gaussian's standard deviation at the centre, in pixels
-  float corner_blur = 1;   // and at the corners
-  float vignetting = 0;    // for the cos^4 law, the squared tangent of the corners' angle
+  float blur = 1;         // the Gaussian's standard deviation at the centre, in pixels
+  float corner_blur = 1;  // and at the corners
+  float vignetting = 0;   // for the cos^4 law, the squared tangent of the corners' angle
 
   bool operator==(const Lens&) const = default;
 

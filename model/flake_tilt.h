@@ -7,7 +7,7 @@ namespace glintkit {
 
 struct BuriedFlakes {
   double index;  // of the coat; 1 for none
-  Alpha scale;  // of the slopes: their alpha, if they are Gaussian
+  Alpha scale;   // of the slopes: their alpha, if they are Gaussian
   double tail;   // 2 over the degrees of freedom: 0 is Beckmann's distribution, and 1 is GGX
 
   /// The light and the view inside the coat.
@@ -23,7 +23,8 @@ struct BuriedFlakes {
   double transmittance(double outside_cosine, double inside_cosine) const {
     const auto reflected = [](double a, double b) { return square((a - b) / (a + b)); };
     return 1 - (reflected(outside_cosine, index * inside_cosine) +
-                reflected(index * outside_cosine, inside_cosine)) / 2;
+                reflected(index * outside_cosine, inside_cosine)) /
+                   2;
   }
 
   double ndf(const Vec3<double>& h) const {

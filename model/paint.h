@@ -53,7 +53,7 @@ struct Paint {
   float diffuse;
   float coat;
   Alpha coat_alpha;
-  float ambient = 0;  // what it shows with the light off
+  float ambient = 0;       // what it shows with the light off
   float coat_shading = 0;  // 1 if a coat keeps grazing light from what lies under it
 
   bool operator==(const Paint&) const = default;

@@ -29,9 +29,10 @@ Matrix3d total(const PerPatch& sums, int left_out) {
 Vector3d shares_of(const Appearance& appearance, const SurfacePoint<float>& point) {
   const Paint& paint = appearance.paint;
   const float flakes = appearance.flakes.mean_brdf(point.directions);
-  const Vector3d lights(Paint{paint.flake_brightness, 0, 0, paint.coat_alpha}.radiance(point, flakes),
-                        Paint{0, paint.diffuse, 0, paint.coat_alpha, paint.ambient}.radiance(point, flakes),
-                        Paint{0, 0, paint.coat, paint.coat_alpha}.radiance(point, flakes));
+  const Vector3d lights(
+      Paint{paint.flake_brightness, 0, 0, paint.coat_alpha}.radiance(point, flakes),
+      Paint{0, paint.diffuse, 0, paint.coat_alpha, paint.ambient}.radiance(point, flakes),
+      Paint{0, 0, paint.coat, paint.coat_alpha}.radiance(point, flakes));
   return lights / max(lights.sum(), 1e-30);
 }
 
@@ -39,17 +40,22 @@ Vector3d shares_of(const Appearance& appearance, const SurfacePoint<float>& poin
 /// neighbours by less of the sparkle and as much noise.
 Matrix3d sparkle_covariance(const Shot& shot, const Block& block, int lag) {
   Matrix3d sum = Matrix3d::Zero();
-  const auto rgb = [&](std::int64_t i) { return Eigen::Vector3f(&shot.photograph.pixels[3 * i]).cast<double>().eval(); };
-  const auto is_usable = [&](std::int64_t i) { return shot.luminance.pixels[i] < shot.luminance.white; };
+  const auto rgb = [&](std::int64_t i) {
+    return Eigen::Vector3f(&shot.photograph.pixels[3 * i]).cast<double>().eval();
+  };
+  const auto is_usable = [&](std::int64_t i) {
+    return shot.luminance.pixels[i] < shot.luminance.white;
+  };
   const Rectangle& area = block.area;
   for (int y = area.y; y < area.y + area.height; y += lag) {
-    Rectangle{area.x, y, area.width - lag, 1}.each_pixel(shot.frame.width, [&](int, int, std::int64_t i) {
-      if (is_usable(i) && is_usable(i + 1) && is_usable(i + lag)) {
-        const Vector3d far = rgb(i + lag) - rgb(i);
-        const Vector3d near = rgb(i + 1) - rgb(i);
-        sum += far * far.transpose() - near * near.transpose();
-      }
-    });
+    Rectangle{area.x, y, area.width - lag, 1}.each_pixel(
+        shot.frame.width, [&](int, int, std::int64_t i) {
+          if (is_usable(i) && is_usable(i + 1) && is_usable(i + lag)) {
+            const Vector3d far = rgb(i + lag) - rgb(i);
+            const Vector3d near = rgb(i + 1) - rgb(i);
+            sum += far * far.transpose() - near * near.transpose();
+          }
+        });
   }
   return sum / square(block.luminance);
 }
@@ -80,7 +86,8 @@ FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool
     for (const Block& block : shot.blocks) {
       const Vector3d rgb(block.rgb.data());
       if (block.luminance < 0.7 * shot.luminance.white && rgb.minCoeff() > 0) {
-        const Vector3d shares = shares_of(appearance, surface_point(geometry, block.centre.x, block.centre.y));
+        const Vector3d shares =
+            shares_of(appearance, surface_point(geometry, block.centre.x, block.centre.y));
         normal[block.patch] += shares * shares.transpose();
         target[block.patch] += shares * rgb.transpose() / to_luminance.dot(rgb);
         if (has_sparkle) {
@@ -94,7 +101,8 @@ FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool
   if (!has_color) {
     return fitted;
   }
-  const std::array lobes{std::pair{"flake_", &fitted.colors.flakes}, std::pair{"base_", &fitted.colors.base},
+  const std::array lobes{std::pair{"flake_", &fitted.colors.flakes},
+                         std::pair{"base_", &fitted.colors.base},
                          std::pair{"coat_", &fitted.colors.coat}};
   for (int lobe = 0; lobe < 3; ++lobe) {
     for (int c = 0; const char* channel : {"red", "green", "blue"}) {
@@ -102,7 +110,8 @@ FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool
       const auto color = [&](int patch, double towards) {
         constexpr double pull = 0.1;
         const Matrix3d pulled = total(normal, patch) + pull * Matrix3d::Identity();
-        return pulled.ldlt().solve((total(target, patch).col(c).array() + pull * towards).matrix())[lobe];
+        return pulled.ldlt().solve(
+            (total(target, patch).col(c).array() + pull * towards).matrix())[lobe];
       };
       const Estimate grey = jackknife([&](int patch) { return color(patch, 1); });
       const double reach = grey.high - grey.value + abs(color(-1, 2) - grey.value);

@@ -20,7 +20,9 @@ std::vector<Explanation> other_falloffs(const Unknowns& unknowns, const VectorXd
   const Profile profile(unknowns, Profile::Detail::fine);
   const LeastSquaresSummary given = profile.fit(x, free);
   const double dispersion = profile.dispersion(given.x);
-  const auto prior = [&](const VectorXd& at) { return parameters.with_priors(Eigen::MatrixXd(0, 1), at).squaredNorm(); };
+  const auto prior = [&](const VectorXd& at) {
+    return parameters.with_priors(Eigen::MatrixXd(0, 1), at).squaredNorm();
+  };
   free.emplace_back("ambient");
   std::vector<Explanation> others;
   VectorXd start = given.x;
@@ -31,11 +33,12 @@ std::vector<Explanation> other_falloffs(const Unknowns& unknowns, const VectorXd
     const LeastSquaresSummary other = profile.fit(start, free);
     start = other.x;
     // Block means have small biases of their own, which a difference leaves out.
-    const VectorXd moved = (x + other.x - given.x).cwiseMax(parameters.bounds().low).cwiseMin(parameters.bounds().high);
-    others.push_back({moved, (other.cost - given.cost) / dispersion + prior(other.x) - prior(given.x)});
-    if (getenv("DBG")) fprintf(stderr, "f%.2f ex %.1f a %.4f amb %.4f disp %.1f; ", falloff, others.back().excess, parameters.get(moved, "alpha"), parameters.get(moved, "ambient"), dispersion);
+    const VectorXd moved = (x + other.x - given.x)
+                               .cwiseMax(parameters.bounds().low)
+                               .cwiseMin(parameters.bounds().high);
+    others.push_back(
+        {moved, (other.cost - given.cost) / dispersion + prior(other.x) - prior(given.x)});
   }
-  if (getenv("DBG")) fprintf(stderr, "\n");
   std::ranges::sort(others, {}, &Explanation::excess);
   return others;
 }

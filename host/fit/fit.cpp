@@ -32,7 +32,8 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
   const Unknowns& unknowns = trial.unknowns;
   Findings findings = trial.findings;
   const VectorXd& x = findings.solution.x;
-  findings.flakes = fit_real_flakes(unknowns, findings.solution, options.coat_index, findings.has_sparkle);
+  findings.flakes =
+      fit_real_flakes(unknowns, findings.solution, options.coat_index, findings.has_sparkle);
   FitResult result{.misfit = trial.refined.misfit};
   judge(result, unknowns, findings);
   const FittedColors colors = fit_colors(unknowns, x, findings.has_sparkle);
@@ -40,7 +41,8 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
 
   for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
     const Luminance& luminance = shot.luminance;
-    const Frame frame{unknowns.geometry(x, i), shot.frame.width, shot.frame.height, shot.frame.max_blur};
+    const Frame frame{unknowns.geometry(x, i), shot.frame.width, shot.frame.height,
+                      shot.frame.max_blur};
     Appearance appearance = unknowns.appearance(x, i);
     appearance.sensor.white = luminance.ceiling;
     result.photographs.push_back(
@@ -48,7 +50,8 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
          shot.photograph.rig.has_free_pose() ? std::optional(unknowns.poses[i]) : std::nullopt,
          pixel_size(frame.geometry, shot.frame.window.centre()),
          luminance.clipped_fraction,
-         static_cast<double>(luminance.masked_pixels) / static_cast<double>(luminance.pixels.size()),
+         static_cast<double>(luminance.masked_pixels) /
+             static_cast<double>(luminance.pixels.size()),
          luminance.white,
          luminance.non_finite_pixels,
          luminance.hot_pixels,
@@ -71,7 +74,6 @@ std::optional<Trial> better_trial(const Trial& first, const Workshop& workshop) 
   Trial second = run_trial(first.unknowns, workshop, others.front().x);
   const Refinement::Result& ours = second.refined;
   const Refinement::Result& theirs = first.refined;
-  if (getenv("DBG")) fprintf(stderr, "second %.2f %.2f first %.2f %.2f\n", ours.mean_misfit, ours.total_misfit, theirs.mean_misfit, theirs.total_misfit);
   const bool wins = is_faulty ? ours.mean_misfit < min(evident_misfit, theirs.mean_misfit / 3)
                               : ours.total_misfit < theirs.total_misfit - 0.1;
   return wins ? std::optional(std::move(second)) : std::nullopt;

@@ -13,7 +13,8 @@ using Eigen::VectorXd;
 /// A paint of real flakes, as one photograph shows it.
 class RealPaint {
  public:
-  RealPaint(const Unknowns& unknowns, const VectorXd& x, std::size_t shot, std::optional<double> index)
+  RealPaint(const Unknowns& unknowns, const VectorXd& x, std::size_t shot,
+            std::optional<double> index)
       : shot_(unknowns.shots()[shot]),
         geometry_(unknowns.geometry(x, shot)),
         appearance_(unknowns.appearance(x, shot)),
@@ -28,7 +29,8 @@ class RealPaint {
     paint.coat_shading *= flakes_.index > 1 ? 0 : 1;  // `passage` is its exact form
     paint.diffuse *= static_cast<float>(passage);
     const auto brdf = static_cast<float>(gain * passage * flakes_.brdf(d));
-    return appearance_.sensor.respond(paint.radiance(point, brdf) * appearance_.lens.transmission(field));
+    return appearance_.sensor.respond(paint.radiance(point, brdf) *
+                                      appearance_.lens.transmission(field));
   }
 
   double mean_at(float x, float y, double gain = 1) const {
@@ -78,7 +80,8 @@ class FlakeFit {
     for (std::size_t i = 0; const Shot& shot : unknowns_.shots()) {
       const RealPaint paint = paint_of(solution_.x, i);
       const double blur = parameters_.get(solution_.x, Unknowns::own("blur_px", i++));
-      variograms_.push_back(variograms(shot, blur, [&](float x, float y) { return paint.mean_at(x, y); }));
+      variograms_.push_back(
+          variograms(shot, blur, [&](float x, float y) { return paint.mean_at(x, y); }));
     }
   }
 
@@ -87,7 +90,8 @@ class FlakeFit {
   void fit_means() {
     Names free = parameters_.in({Role::lobes, Role::tilt});
     std::erase_if(free, [&](const std::string& name) {
-      return (name.starts_with("coat") && (parameters_.get(solution_.x, "coat") == 0 || shows_points())) ||
+      return (name.starts_with("coat") &&
+              (parameters_.get(solution_.x, "coat") == 0 || shows_points())) ||
              (index_ && name == "alpha");
     });
     const Profile profile(
@@ -148,28 +152,27 @@ class FlakeFit {
       }
       return power;
     };
-    const Estimate log_count =
-        jackknife([&](int patch) { return std::log(expected(solution_.x, patch) / measured(patch)); });
+    const Estimate log_count = jackknife(
+        [&](int patch) { return std::log(expected(solution_.x, patch) / measured(patch)); });
     const Estimate lobes = solution_.derived([&](const VectorXd& x) { return expected(x, -1); });
     // Denoising and sharpening change a display image's sparkle in ways that nothing here sees.
     const double processing = is_display_encoded ? 0.5 : 0.03;
-    const double reach = std::exp(std::hypot(log_count.high - log_count.value, std::log(lobes.high / lobes.value), processing));
+    const double reach = std::exp(std::hypot(log_count.high - log_count.value,
+                                             std::log(lobes.high / lobes.value), processing));
     const double value = std::exp(log_count.value);
     counted.is_count_clipped = clipped > 2e-3 * pixels;
-    counted.estimates["flakes_per_mm2"] = {value, counted.is_count_clipped ? 0 : value / reach, value * reach};
+    counted.estimates["flakes_per_mm2"] = {value, counted.is_count_clipped ? 0 : value / reach,
+                                           value * reach};
     return counted;
   }
 
  private:
-  RealPaint paint_of(const VectorXd& x, std::size_t shot) const { return {unknowns_, x, shot, index_}; }
+  RealPaint paint_of(const VectorXd& x, std::size_t shot) const {
+    return {unknowns_, x, shot, index_};
+  }
 
   /// True if each photograph shows one point of the lobe.
-  bool shows_points() const {
-    return std::ranges::all_of(unknowns_.shots(), [](const Shot& shot) {
-      const Range slopes = shot.slopes(shot.frame.geometry);
-      return slopes.high - slopes.low < least_slope_span;
-    });
-  }
+  bool shows_points() const { return unknowns_.spans_less_than(least_slope_span); }
 
   /// Calls visit(block's index, weight) for the blocks whose sparkle is worth counting: well below
   /// white, and with enough of their light from flakes.
@@ -197,7 +200,8 @@ class FlakeFit {
         sum.add(block, 1);
       }
       const double power = sparkle_power(sum);
-      if (power > 0.3 * sum.halved_squares[0] / sum.pairs[0] && unknowns_.shots()[shot].luminance.clipped_fraction < 2e-3) {
+      if (power > 0.3 * sum.halved_squares[0] / sum.pairs[0] &&
+          unknowns_.shots()[shot].luminance.clipped_fraction < 2e-3) {
         powers.emplace_back(shot, power);
       }
     }
@@ -208,7 +212,8 @@ class FlakeFit {
       VectorXd counts(std::ssize(powers));
       for (Eigen::Index i = 0; const auto& [shot, power] : powers) {
         const std::vector<Block>& blocks = unknowns_.shots()[shot].blocks;
-        counts[i++] = std::log(paint_of(x, shot).unit_power(blocks[blocks.size() / 2]) / power + 1e-300);
+        counts[i++] =
+            std::log(paint_of(x, shot).unit_power(blocks[blocks.size() / 2]) / power + 1e-300);
       }
       constexpr double deviation = 0.15;  // real flakes are not quite equal
       return (counts.array() - counts.mean()) / deviation;
@@ -226,9 +231,10 @@ class FlakeFit {
 
 RealFlakes fit_real_flakes(const Unknowns& unknowns, const Solution& shader,
                            std::optional<double> coat_index, bool has_sparkle) {
-  const bool is_countable = has_sparkle && std::ranges::any_of(unknowns.shots(), [](const Shot& shot) {
-    return shot.photograph.lamp_deg && shot.photograph.mm_per_uv;
-  });
+  const bool is_countable =
+      has_sparkle && std::ranges::any_of(unknowns.shots(), [](const Shot& shot) {
+        return shot.photograph.lamp_deg && shot.photograph.mm_per_uv;
+      });
   if (!is_countable && !coat_index) {
     return {};
   }

@@ -68,7 +68,9 @@ SparkleIndices sparkle_indices(const Shot& shot, const Geometry& geometry, const
     all_pixels += block.pixels;
   }
   const double pixel_mm = std::sqrt(uv_area / all_pixels) * shot.photograph.mm_per_uv.value_or(NAN);
-  const int grain = shot.photograph.mm_per_uv ? static_cast<int>(clamp(rint(grain_mm / pixel_mm), 1.0, side / 2.0)) : grain_without_scale;
+  const int grain = shot.photograph.mm_per_uv
+                        ? static_cast<int>(clamp(rint(grain_mm / pixel_mm), 1.0, side / 2.0))
+                        : grain_without_scale;
 
   // Grains cover the image but for its rim, so every marked pixel has four neighbours.
   std::vector<std::uint8_t> marks(pixels.size());
@@ -79,22 +81,27 @@ SparkleIndices sparkle_indices(const Shot& shot, const Geometry& geometry, const
       for (int left = 1; left + grain < width; left += grain) {
         int used = 0;
         double excess = 0;
-        Rectangle{left, 1 + static_cast<int>(row) * grain, grain, grain}.each_pixel(width, [&](int x, int y, std::int64_t i) {
-          const float around = background.at(x, y);
-          if (around > 0 && around < brightest && !std::isnan(pixels[i])) {
-            const float over = pixels[i] - around;
-            marks[i] = over > max(least_contrast * around, least_deviations * sensor.noise(around)) ? 1 : 0;
-            excess += over / around;
-            ++used;
-          }
-        });
+        Rectangle{left, 1 + static_cast<int>(row) * grain, grain, grain}.each_pixel(
+            width, [&](int x, int y, std::int64_t i) {
+              const float around = background.at(x, y);
+              if (around > 0 && around < brightest && !std::isnan(pixels[i])) {
+                const float over = pixels[i] - around;
+                marks[i] =
+                    over > max(least_contrast * around, least_deviations * sensor.noise(around))
+                        ? 1
+                        : 0;
+                excess += over / around;
+                ++used;
+              }
+            });
         const double whole = used == grain * grain ? 1 : 0;
         excess /= grain * grain;
         row_sums[row] += Eigen::Array4d(used, whole, whole * excess, whole * square(excess));
       }
     }
   });
-  const Eigen::Array4d sums = std::accumulate(row_sums.begin(), row_sums.end(), Eigen::Array4d::Zero().eval());
+  const Eigen::Array4d sums =
+      std::accumulate(row_sums.begin(), row_sums.end(), Eigen::Array4d::Zero().eval());
   const double used = sums[0];
 
   std::vector<float> contrasts;
@@ -102,7 +109,9 @@ SparkleIndices sparkle_indices(const Shot& shot, const Geometry& geometry, const
   for (std::int64_t i = 0; i < std::ssize(marks); ++i) {
     if (marks[i] != 0) {
       const auto [size, contrast] = take_spot(marks, width, i, [&](std::int64_t at) {
-        return pixels[at] / background.at(static_cast<int>(at % width), static_cast<int>(at / width)) - 1;
+        return pixels[at] /
+                   background.at(static_cast<int>(at % width), static_cast<int>(at / width)) -
+               1;
       });
       if (size < side * side / 2) {  // anything larger is a highlight or a scratch
         contrasts.push_back(contrast);

@@ -90,7 +90,8 @@ Luminance luminance_of(const Photograph& photograph) {
           "a mask has one value for each pixel");
   Luminance result{std::vector<float>(size), 0, 0, 0, std::ranges::count(photograph.mask, 0), 0, 0};
   const std::int64_t used = size - result.masked_pixels;
-  require(used >= least_pixels, "the mask and region leave ", used, " pixels, but a fit needs ", least_pixels);
+  require(used >= least_pixels, "the mask and region leave ", used, " pixels, but a fit needs ",
+          least_pixels);
   std::mutex mutex;
   const std::int64_t share = std::max(grain, size / thread_count() + 1);
   std::vector<std::int64_t> by_brightest(LevelCounts::bins);

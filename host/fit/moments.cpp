@@ -47,7 +47,8 @@ void Moments::observe(Backend& backend, const Lut& lut, const VectorXd& x, std::
   const Appearance reference = unknowns_.appearance(x, shot);
   const SparkleBins bins = bins_for(given, frame, reference.flakes);
 
-  View& view = views_.emplace_back(backend.simulator(Glint({}, lut).model(), *lut, frame), bins.scales);
+  View& view =
+      views_.emplace_back(backend.simulator(Glint({}, lut).model(), *lut, frame), bins.scales);
   const Histograms histograms = view.simulator->observe(given.luminance.pixels, bins, reference);
   view.statistics = choose_statistics(bins, histograms);
   require(view.statistics.size() >= 20, "too few of the photograph's pixels are usable");
@@ -84,11 +85,11 @@ bool Moments::is_mottled(const VectorXd& x) const {
     }
   }
   rise /= max(rise.lpNorm<1>() / 2, 1.0);
-  if (getenv("DBG")) fprintf(stderr, "rise %g %g\n", rise.dot(observed_), rise.dot(simulate(x, 0).col(0)));
   return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + 0.15, 0.0);
 }
 
-MatrixXd Moments::run(const MatrixXd& points, int first_replicate, int replicate_step, const HeldAlpha& held) const {
+MatrixXd Moments::run(const MatrixXd& points, int first_replicate, int replicate_step,
+                      const HeldAlpha& held) const {
   MatrixXd values(observed_.size(), points.cols());
   Eigen::Index row = 0;
   for (std::size_t shot = 0; const View& view : views_) {
@@ -98,9 +99,11 @@ MatrixXd Moments::run(const MatrixXd& points, int first_replicate, int replicate
     std::vector<std::size_t> places;
     for (int i = 0; i < points.cols(); ++i) {
       const auto at = [&](std::optional<double> alpha) -> VectorXd {
-        return alpha ? unknowns_.parameters().with(points.col(i), "alpha", *alpha) : points.col(i).eval();
+        return alpha ? unknowns_.parameters().with(points.col(i), "alpha", *alpha)
+                     : points.col(i).eval();
       };
-      Appearance appearance = unknowns_.appearance(at(held.mean), shot, first_replicate + i * replicate_step);
+      Appearance appearance =
+          unknowns_.appearance(at(held.mean), shot, first_replicate + i * replicate_step);
       appearance.pattern_alpha = unknowns_.widths(at(held.pattern), "alpha");
       places.push_back(std::ranges::find(batch, appearance) - batch.begin());
       if (places.back() == batch.size()) {
@@ -138,10 +141,12 @@ std::vector<MatchedStatistic> Moments::matched(std::size_t shot, const VectorXd&
       continue;
     }
     const double measured = s.kind == Kind::mean ? ring.luminance : std::exp(observed_[i]);
-    rows.push_back({s.kind == Kind::mean     ? "brightness"
-                    : s.kind == Kind::energy ? text("contrast at ", 1 << s.scale, " px")
-                                             : text("spread from ", 100 * s.lower, "% to ", 100 * s.upper, "%"),
-                    ring.angle_deg, measured, measured * std::exp(fitted[i] - observed_[i]), deviations[i]});
+    rows.push_back({s.kind == Kind::mean ? "brightness"
+                    : s.kind == Kind::energy
+                        ? text("contrast at ", 1 << s.scale, " px")
+                        : text("spread from ", 100 * s.lower, "% to ", 100 * s.upper, "%"),
+                    ring.angle_deg, measured, measured * std::exp(fitted[i] - observed_[i]),
+                    deviations[i]});
   }
   return rows;
 }

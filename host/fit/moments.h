@@ -25,12 +25,16 @@ class Moments {
   /// With many pixels chance matters less, and renders cost more.
   bool is_large() const { return pixels_ > 2e6; }
 
+  /// Narrow rings show the LUT's own grain, and then statistics wobble as alpha moves by 3% or so.
+  bool is_rugged() const { return unknowns_.spans_less_than(0.1); }
+
   /// Sparkle's contrast falls as the scale grows past its blur. A mottle's goes on rising,
   /// and faster than that of the renders at x.
   bool is_mottled(const Eigen::VectorXd& x) const;
 
   /// One column for each point, all with the same sparkle pattern and noise.
-  Eigen::MatrixXd simulate(const Eigen::MatrixXd& points, int replicate, const HeldAlpha& held = {}) const;
+  Eigen::MatrixXd simulate(const Eigen::MatrixXd& points, int replicate,
+                           const HeldAlpha& held = {}) const;
 
   /// One column for each of replicates `first` to `first + count - 1`.
   Eigen::MatrixXd replicates(const Eigen::VectorXd& x, int first, int count) const;
@@ -51,7 +55,8 @@ class Moments {
   };
 
   void observe(Backend& backend, const Lut& lut, const Eigen::VectorXd& x, std::size_t shot);
-  Eigen::MatrixXd run(const Eigen::MatrixXd& points, int first_replicate, int replicate_step, const HeldAlpha& held) const;
+  Eigen::MatrixXd run(const Eigen::MatrixXd& points, int first_replicate, int replicate_step,
+                      const HeldAlpha& held) const;
 
   const Unknowns& unknowns_;
   std::function<void()> tick_;

@@ -98,7 +98,8 @@ class Parameters {
   Bounds only(const Eigen::VectorXd& x, const Names& names) const { return freeing({x, x}, names); }
 
   /// The residuals at these points, with those of the priors below them.
-  Eigen::MatrixXd with_priors(const Eigen::MatrixXd& residuals, const Eigen::MatrixXd& points) const;
+  Eigen::MatrixXd with_priors(const Eigen::MatrixXd& residuals,
+                              const Eigen::MatrixXd& points) const;
   /// Bounds act as a wide prior too, which is all that limits a parameter that changes nothing.
   Eigen::VectorXd prior_precision(const Bounds& bounds) const;
 

@@ -25,9 +25,11 @@ VectorXd with_matched_brightness(const Unknowns& unknowns, VectorXd x) {
   for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
     const Flakes flakes = unknowns.appearance(x, i).flakes;
     brightest = max(brightest, shot.bright / parameters.get(x, Unknowns::own("exposure", i)));
-    unit = max(unit, shot.span(unknowns.geometry(x, i), [&](const SurfacePoint<float>& point) {
-                           return flakes.mean_brdf(point.directions) * point.irradiance;
-                         }).high);
+    unit = max(unit, shot.span(unknowns.geometry(x, i),
+                               [&](const SurfacePoint<float>& point) {
+                                 return flakes.mean_brdf(point.directions) * point.irradiance;
+                               })
+                         .high);
     ++i;
   }
   const double lobe = max(brightest - parameters.get(x, "diffuse") / pi, brightest / 10);
@@ -35,7 +37,8 @@ VectorXd with_matched_brightness(const Unknowns& unknowns, VectorXd x) {
 }
 
 /// A round lobe has no direction to improve, so this first stretches it along two in turn.
-VectorXd stretched(const Profile& profile, const Parameters& parameters, VectorXd x, const Names& free) {
+VectorXd stretched(const Profile& profile, const Parameters& parameters, VectorXd x,
+                   const Names& free) {
   if (!parameters["direction_deg"].is_limited_by_user) {
     std::array<double, 2> along{};
     for (int i = 0; i < 2; ++i) {
@@ -47,7 +50,8 @@ VectorXd stretched(const Profile& profile, const Parameters& parameters, VectorX
   }
   x = profile.fit(x, free).x;
   const double ratio = parameters.get(x, "anisotropy");
-  if (!parameters["direction_deg"].is_limited_by_user && !parameters["anisotropy"].is_limited_by_user) {
+  if (!parameters["direction_deg"].is_limited_by_user &&
+      !parameters["anisotropy"].is_limited_by_user) {
     const double direction = parameters.get(x, "direction_deg") + (ratio < 1 ? 90 : 0);
     x = parameters.with(parameters.with(x, "anisotropy", max(ratio, 1 / ratio)), "direction_deg",
                         std::remainder(direction, 180));
@@ -67,7 +71,8 @@ VectorXd rough_lobes(const Unknowns& unknowns) {
   // Away from its highlight, block means cannot tell a coat from the other lobes.
   const bool shows_coat = unknowns.shows_highlight();
   Names free = lobes_and_highlights(unknowns);
-  std::erase_if(free, [&](const std::string& name) { return !shows_coat && name.starts_with("coat"); });
+  std::erase_if(free,
+                [&](const std::string& name) { return !shows_coat && name.starts_with("coat"); });
 
   const Profile profile(unknowns, Profile::Detail::rough);
   LeastSquaresSummary best{parameters.start(), INFINITY, false};
@@ -75,7 +80,8 @@ VectorXd rough_lobes(const Unknowns& unknowns) {
     const double alpha = max(share * slopes.high, slopes.low / 2);
     const VectorXd start =
         with_matched_brightness(unknowns, parameters.with(parameters.start(), "alpha", alpha));
-    LeastSquaresSummary summary = profile.fit(unknowns.with_coat(start, 0.1, shows_coat ? 1 : 0), free);
+    LeastSquaresSummary summary =
+        profile.fit(unknowns.with_coat(start, 0.1, shows_coat ? 1 : 0), free);
     if (summary.cost < best.cost - 1) {
       best = std::move(summary);
     }
@@ -96,7 +102,8 @@ Posed find_pose(Unknowns& unknowns, const VectorXd& x, std::optional<bool> aniso
       const Pose before = unknowns.poses[shot];
       unknowns.poses[shot] = before == Pose::tilted ? Pose::shifted : Pose::tilted;
       LeastSquaresSummary other = profile.fit(round.x, free);
-      if (other.cost < round.cost) {
+      // Where they match alike, a tilt is the likelier.
+      if (other.cost < round.cost + (before == Pose::tilted ? -1 : 1)) {
         round = std::move(other);
       } else {
         unknowns.poses[shot] = before;
@@ -111,7 +118,8 @@ Posed find_pose(Unknowns& unknowns, const VectorXd& x, std::optional<bool> aniso
   // Well outside its interval, and more than a lens's distortion or a small tilt would give.
   const double stretch = abs(std::log(ratio.value));
   const bool is_elliptical = stretch > max(0.9 * std::log(ratio.high / ratio.low), 0.04);
-  const bool is_asked_for = parameters["anisotropy"].is_limited_by_user || parameters["direction_deg"].is_limited_by_user;
+  const bool is_asked_for =
+      parameters["anisotropy"].is_limited_by_user || parameters["direction_deg"].is_limited_by_user;
   if (!is_asked_for && !anisotropic.value_or(is_elliptical)) {
     solution = {round.x, profile.spread(round.x, free)};
   }

@@ -19,7 +19,8 @@ constexpr double least_deviation = 2e-4;
 Profile::Profile(const Unknowns& unknowns, Detail detail)
     : Profile(unknowns,
               [&unknowns](const VectorXd& x, std::size_t shot) -> Mean {
-                return [appearance = unknowns.appearance(x, shot)](const SurfacePoint<float>& point, float field) {
+                return [appearance = unknowns.appearance(x, shot)](const SurfacePoint<float>& point,
+                                                                   float field) {
                   return appearance.mean(point, field);
                 };
               },
@@ -35,7 +36,8 @@ Profile::Profile(const Unknowns& unknowns, MeanFor mean_for, Extra extra)
     const double saturating_pixels = shot.frame.window.width / 2000.0 * shot.frame.window.height;
     std::vector<Row>& rows = rows_.emplace_back();
     for (const Block& block : shot.blocks) {
-      rows.push_back({&block, std::sqrt(block.pixels / (block.pixels + saturating_pixels) / shot.bright)});
+      rows.push_back(
+          {&block, std::sqrt(block.pixels / (block.pixels + saturating_pixels) / shot.bright)});
     }
     row_count_ += std::ssize(rows);
   }
@@ -52,13 +54,17 @@ MatrixXd Profile::block_residuals(const MatrixXd& points) const {
       for (const auto& [block, weight] : rows_[shot]) {
         const auto at = [&](float right, float down) {
           constexpr float gauss_point = 0.288675F;
-          const float x = block->centre.x + right * gauss_point * static_cast<float>(block->area.width);
-          const float y = block->centre.y + down * gauss_point * static_cast<float>(block->area.height);
+          const float x =
+              block->centre.x + right * gauss_point * static_cast<float>(block->area.width);
+          const float y =
+              block->centre.y + down * gauss_point * static_cast<float>(block->area.height);
           return mean(surface_point(geometry, x, y), frame.field(x, y));
         };
-        const double expected = is_fine_ ? (at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1)) / 4 : at(0, 0);
+        const double expected =
+            is_fine_ ? (at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1)) / 4 : at(0, 0);
         const bool counts = !is_fine_ || block->clipped < 0.02;
-        residuals(i++, column) = counts ? weight * (std::sqrt(expected) - std::sqrt(block->luminance)) : 0;
+        residuals(i++, column) =
+            counts ? weight * (std::sqrt(expected) - std::sqrt(block->luminance)) : 0;
       }
     }
   });
@@ -136,15 +142,17 @@ MatrixXd Profile::spread(const VectorXd& x, const Names& free) const {
 MatrixXd Profile::carried(const Solution& held, const Names& free) const {
   const Parameters& parameters = unknowns_.parameters();
   const double deviation = deviation_at(held.x);
-  const MatrixXd slopes = central_jacobian([&](const MatrixXd& points) { return residuals(points, deviation); },
-                                           held.x, parameters.bounds(), difference);
+  const MatrixXd slopes =
+      central_jacobian([&](const MatrixXd& points) { return residuals(points, deviation); }, held.x,
+                       parameters.bounds(), difference);
   const Bounds bounds = parameters.only(held.x, free);
   const VectorXd is_held = (bounds.low.array() == bounds.high.array()).cast<double>();
   const MatrixXd of_held = slopes * is_held.asDiagonal();
   const MatrixXd of_free = slopes - of_held;
   MatrixXd normal = of_free.transpose() * of_free;
   normal.diagonal() += parameters.prior_precision(bounds);
-  const MatrixXd gain = MatrixXd(is_held.asDiagonal()) - normal.ldlt().solve(of_free.transpose() * of_held);
+  const MatrixXd gain =
+      MatrixXd(is_held.asDiagonal()) - normal.ldlt().solve(of_free.transpose() * of_held);
   return gain * held.spread * gain.transpose();
 }
 

@@ -11,9 +11,12 @@ Refinement::Refinement(const Moments& moments, const VectorXd& x, const Bounds& 
       anchor_(x),
       scatter_(moments.statistics(), moments.replicates(x, 1, moments.is_large() ? 12 : 32)),
       jacobian_(MatrixXd::Zero(moments.observed().size(), x.size())) {
-  const auto add_slopes = [&](const Bounds& axes, double difference, int patterns, const HeldAlpha& held) {
+  const auto add_slopes = [&](const Bounds& axes, double difference, int patterns,
+                              const HeldAlpha& held) {
     for (int pattern = 1; pattern <= patterns; ++pattern) {
-      const auto simulate = [&](const MatrixXd& points) { return moments.simulate(points, -pattern, held); };
+      const auto simulate = [&](const MatrixXd& points) {
+        return moments.simulate(points, -pattern, held);
+      };
       jacobian_ += central_jacobian(simulate, x, axes, difference) / patterns;
     }
   };
@@ -24,8 +27,13 @@ Refinement::Refinement(const Moments& moments, const VectorXd& x, const Bounds& 
     return parameter.name != "alpha" && std::ranges::count(relighting, parameter.name) == 0;
   });
   const double alpha = parameters_.get(x, "alpha");
-  add_slopes(parameters_.holding(bounds, x, relighting), 0.6, moments.is_large() ? 1 : 3, {.pattern = alpha});
-  add_slopes(parameters_.holding(bounds, x, smooth), 3, moments.is_large() ? 1 : 8, {.mean = alpha});
+  add_slopes(parameters_.holding(bounds, x, relighting), 0.6, moments.is_large() ? 1 : 3,
+             {.pattern = alpha});
+  const Bounds relit = parameters_.holding(bounds, x, smooth);
+  const int patterns = moments.is_large() ? 1 : 8;
+  add_slopes(parameters_.holding(relit, x, {"alpha"}), 3, patterns, {});
+  add_slopes(parameters_.holding(relit, x, relighting), moments.is_rugged() ? 0.4 : 3, patterns,
+             {.mean = alpha});
 }
 
 Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
@@ -34,7 +42,8 @@ Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
   const Bounds near{bounds.low.cwiseMax((x.array() - reach).matrix()),
                     bounds.high.cwiseMin((x.array() + reach).matrix())};
   const auto differences = [&](const MatrixXd& points) -> MatrixXd {
-    return (jacobian_ * (points.colwise() - anchor_)).colwise() + (scatter.mean() - moments_.observed());
+    return (jacobian_ * (points.colwise() - anchor_)).colwise() +
+           (scatter.mean() - moments_.observed());
   };
   const auto step = [&](const VectorXd& weights, const Names& held) {
     const auto weighted = [&](const MatrixXd& points) {
@@ -53,12 +62,25 @@ Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
       step(scatter.weights(), parameters_.in({Role::lobes, Role::camera}));
     }
   }
-  const MatrixXd covariance = scatter.covariance(jacobian_, parameters_.prior_precision(bounds));
+  // Texture is less linear in its parameters than the means are. On simulated captures its errors
+  // are this much larger than the sandwich has them.
+  constexpr double texture_excess = 1.15;
+  VectorXd excess(x.size());
+  std::ranges::transform(parameters_.list(), excess.begin(), [&](const Parameter& parameter) {
+    return parameter.role == Role::texture ? texture_excess : 1.0;
+  });
+  const MatrixXd covariance = excess.asDiagonal() *
+                              scatter.covariance(jacobian_, parameters_.prior_precision(bounds)) *
+                              excess.asDiagonal();
   const VectorXd squares = differences(x).cwiseQuotient(scatter.chance()).cwiseAbs2();
   VectorXd is_mean(squares.size());
-  std::ranges::transform(moments_.statistics(), is_mean.begin(), [](const Statistic& s) { return s.kind == Statistic::Kind::mean ? 1.0 : 0.0; });
+  std::ranges::transform(moments_.statistics(), is_mean.begin(), [](const Statistic& s) {
+    return s.kind == Statistic::Kind::mean ? 1.0 : 0.0;
+  });
   return {{x, covariance * square(scatter.interval_reach())},
-          scatter.misfit(differences(x)), squares.dot(is_mean) / is_mean.sum(), squares.mean(),
+          scatter.misfit(differences(x)),
+          squares.dot(is_mean) / is_mean.sum(),
+          squares.mean(),
           moments_.observed() + differences(x),
           scatter.chance()};
 }
@@ -71,7 +93,6 @@ Names Refinement::needed(Names doubted, const Bounds& bounds) const {
       const Eigen::Index i = parameters_.index(name);
       return abs(solution.x[i] - parameters_.start()[i]) / std::sqrt(solution.spread(i, i));
     };
-    if (getenv("DBG")) { auto nn = doubted; nn.push_back("alpha"); for (auto& n : nn) { auto e = parameters_.estimate(solution, n); fprintf(stderr, "%s %.4f(%.4f %.4f) ", n.substr(0,5).c_str(), e.value, e.low, e.high);} fprintf(stderr, "\n"); }
     const auto weakest = std::ranges::min_element(doubted, {}, evidence);
     constexpr double least_evidence = 1.5;  // in half intervals: about 1 in 400 by chance
     if (evidence(*weakest) > least_evidence) {

@@ -23,7 +23,7 @@ class Refinement {
   /// `reach` is how many steps the straight lines are trusted for.
   Result solve(const Bounds& bounds, double reach = 6) const;
 
-    static constexpr double far_reach = 30;
+  static constexpr double far_reach = 30;
 
   /// Those of the doubted parameters that the photographs clearly need. `bounds` holds them all.
   Names needed(Names doubted, const Bounds& bounds) const;

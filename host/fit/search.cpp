@@ -15,11 +15,12 @@ constexpr double sparkle_evidence = 40;
 
 }  // namespace
 
-bool moved_little(const Parameters& parameters, const VectorXd& before, const Solution& after) {
+bool moved_little(const Parameters& parameters, const VectorXd& before, const Solution& after,
+                  double steps) {
   return std::ranges::all_of(std::array{"alpha", "log_density", "blur_px"}, [&](const char* name) {
     const Eigen::Index i = parameters.index(name);
     const double reach = after.spread.size() > 0 ? std::sqrt(after.spread(i, i)) : 0;
-    return abs(after.x[i] - before[i]) < max(reach / 2, 1.0);
+    return abs(after.x[i] - before[i]) < max(reach / 2, steps);
   });
 }
 
@@ -32,7 +33,9 @@ Search::Search(const Moments& moments, const VectorXd& start, const Names& also_
       target_(moments.observed()),
       contrasts_(target_.size()) {
   held_.pattern = parameters_.get(x, "alpha");
-  bounds = parameters_.holding(parameters_.only(x, parameters_.in({Role::lobes, Role::camera, Role::texture})), x, also_held);
+  bounds = parameters_.holding(
+      parameters_.only(x, parameters_.in({Role::lobes, Role::camera, Role::texture})), x,
+      also_held);
   std::ranges::transform(moments.statistics(), contrasts_.begin(), [](const Statistic& statistic) {
     return statistic.kind == Statistic::Kind::energy ? 1.0 : 0.0;
   });
@@ -58,7 +61,8 @@ void Search::find() {
 
   held_.pattern = parameters_.get(x, "alpha");
 
-  // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it back.
+  // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it
+  // back.
   constexpr std::array ratios{0.04, 0.1, 0.25};
   constexpr std::array peaks{0.3, 2.0, 12.0, 80.0};
   MatrixXd coats = x.replicate(1, 1 + ratios.size() * peaks.size());
@@ -82,14 +86,51 @@ void Search::settle() {
     target_ = moments_.observed() + replicates.col(0) - scatter.mean();  // the pattern's own luck
     const VectorXd before = x;
     x = descend(x, bounds, 2);
-    if (moved_little(parameters_, before, {x, {}})) {
+    if (moved_little(parameters_, before, {x, {}}, 1)) {
       break;
     }
   }
 }
 
+std::vector<VectorXd> Search::walk_alpha() {
+  constexpr double stride = 0.7;
+  constexpr int most_strides = 40;
+  const Eigen::Index alpha = parameters_.index("alpha");
+  target_ = moments_.observed();  // each alpha lights other sparkles, and has its own luck
+  std::vector<std::pair<double, VectorXd>> places;
+  double least = INFINITY;
+  for (const double way : {stride, -stride}) {
+    VectorXd here = x;
+    for (int taken = 0; taken < most_strides && here[alpha] >= bounds.low[alpha] &&
+                        here[alpha] <= bounds.high[alpha];
+         ++taken) {
+      held_.pattern = parameters_.get(here, "alpha");
+      here = descend(here, parameters_.holding(bounds, here, {"alpha"}), 10, 2);
+      const double cost = residuals(here).squaredNorm();
+      places.emplace_back(cost, here);
+      least = min(least, cost);
+      if (cost > 4 * least) {
+        break;
+      }
+      here[alpha] += way;
+    }
+  }
+  std::ranges::sort(places, {}, [](const auto& place) { return place.first; });
+  x = places.front().second;
+  held_.pattern = parameters_.get(x, "alpha");
+  const double luck = least * std::sqrt(8 / static_cast<double>(target_.size()));
+  std::vector<VectorXd> rivals;
+  for (const auto& [cost, place] : places) {
+    if (cost < least + luck && abs(place[alpha] - x[alpha]) > 1.5 * stride) {
+      rivals.push_back(place);
+    }
+  }
+  return rivals;
+}
+
 bool Search::needs_coat() {
-  const Names coat = parameters_.where([](const Parameter& p) { return p.name.starts_with("coat"); });
+  const Names coat =
+      parameters_.where([](const Parameter& p) { return p.name.starts_with("coat"); });
   // A coat whose highlight is out of view cannot be ruled out.
   return parameters_["coat"].low > 0 || !unknowns_.shows_highlight() ||
          needs(parameters_.with(x, "coat", 0), coat, coat_evidence, VectorXd::Ones(target_.size()));
@@ -100,12 +141,16 @@ bool Search::needs_sparkle() {
   if (density.is_limited_by_user) {
     return true;
   }
-  const bool is_defocused = std::ranges::all_of(unknowns_.of_each("blur_px"), [&](const auto& name) {
-    return !parameters_[name].is_limited_by_user && parameters_.get(x, name) > 0.97 * parameters_[name].high;
-  });
+  const bool is_defocused =
+      std::ranges::all_of(unknowns_.of_each("blur_px"), [&](const auto& name) {
+        return !parameters_[name].is_limited_by_user &&
+               parameters_.get(x, name) > 0.97 * parameters_[name].high;
+      });
   const bool could_be_sparkle = !moments_.is_mottled(x) && !is_defocused && is_visible(x);
-  const VectorXd smooth = parameters_.with(parameters_.with(x, "log_density", density.high), "relative_area", 1);
-  return needs(smooth, sparkle_parameters(), could_be_sparkle ? sparkle_evidence : INFINITY, contrasts_);
+  const VectorXd smooth =
+      parameters_.with(parameters_.with(x, "log_density", density.high), "relative_area", 1);
+  return needs(smooth, sparkle_parameters(), could_be_sparkle ? sparkle_evidence : INFINITY,
+               contrasts_);
 }
 
 Names Search::sparkle_parameters() const {

@@ -14,6 +14,10 @@ class Search {
   /// Goes on under weights from replicates.
   void settle();
 
+  /// For a rugged problem: walks along alpha both ways, and moves to the best match. Returns the
+  /// places that match about as well.
+  std::vector<Eigen::VectorXd> walk_alpha();
+
   /// Each refits with its term switched off, and keeps that fit unless it is clearly worse.
   bool needs_coat();
   bool needs_sparkle();
@@ -47,8 +51,9 @@ class Search {
   Eigen::VectorXd contrasts_;
 };
 
-/// Whether roughness, density and blur moved by less than a step, or than a quarter of an interval.
+/// Whether roughness, density and blur moved by less than so many steps, or than a quarter of an
+/// interval.
 bool moved_little(const Parameters& parameters, const Eigen::VectorXd& before,
-                  const Solution& after);
+                  const Solution& after, double steps);
 
 }  // namespace glintkit

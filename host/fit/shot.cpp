@@ -67,7 +67,8 @@ Block average(const Shot& shot, const Rectangle& area) {
       }
     }
   });
-  for (double* sum : {&place.x, &place.y, &block.luminance, &block.clipped, &block.rgb[0], &block.rgb[1], &block.rgb[2]}) {
+  for (double* sum : {&place.x, &place.y, &block.luminance, &block.clipped, &block.rgb[0],
+                      &block.rgb[1], &block.rgb[2]}) {
     *sum /= block.pixels;
   }
   block.centre = {static_cast<float>(place.x + 0.5), static_cast<float>(place.y + 0.5)};
@@ -95,10 +96,11 @@ std::vector<Block> blocks_of(const Shot& shot, Largest largest) {
   return blocks;
 }
 
-double quantile(std::vector<Block> blocks, double Block::*measure, double q) {
+double quantile(std::vector<Block> blocks, double Block::* measure, double q) {
   std::erase_if(blocks, [&](const Block& block) { return !(block.*measure >= 0); });
   std::ranges::sort(blocks, {}, measure);
-  return blocks.empty() ? 0 : blocks[std::lround(q * static_cast<double>(blocks.size() - 1))].*measure;
+  return blocks.empty() ? 0
+                        : blocks[std::lround(q * static_cast<double>(blocks.size() - 1))].*measure;
 }
 
 Vec2<float> centre_above(const std::vector<Block>& blocks, double threshold) {
@@ -135,7 +137,8 @@ Shot::Shot(const Photograph& photograph, double blur)
   for (const Block& block : blocks) {
     require(surface_point(frame.geometry, block.centre.x, block.centre.y).irradiance > 0,
             "by the geometry given, the pixel at (", std::lround(block.centre.x), ", ",
-            std::lround(block.centre.y), ") is unlit or off the sample; check the light and the "
+            std::lround(block.centre.y),
+            ") is unlit or off the sample; check the light and the "
             "radii, or mask that part");
   }
 }

@@ -59,7 +59,8 @@ double value_of(const Statistic& s, const Histograms& histograms) {
 }  // namespace
 
 int Statistic::family() const {
-  return shot * (3 + SparkleBins::max_scales) + static_cast<int>(kind) + (kind == Kind::energy ? scale : 0);
+  return shot * (3 + SparkleBins::max_scales) + static_cast<int>(kind) +
+         (kind == Kind::energy ? scale : 0);
 }
 
 std::vector<Statistic> choose_statistics(const SparkleBins& bins, const Histograms& photograph) {
@@ -75,7 +76,8 @@ std::vector<Statistic> choose_statistics(const SparkleBins& bins, const Histogra
       chosen.push_back({Kind::energy, scale, ring, 0, 0, pixels});
       // The coarser the pixels, the less a texture that the model lacks can move their mean.
       if (scale == std::max(bins.scales - 2, 1) ||
-          (scale < bins.scales - 2 && total(counts_of(photograph, scale + 1, Measure::contrast, ring)) < least_pixels)) {
+          (scale < bins.scales - 2 &&
+           total(counts_of(photograph, scale + 1, Measure::contrast, ring)) < least_pixels)) {
         chosen.push_back({Kind::mean, scale, ring, 0, 0, pixels * (1 << scale)});
       }
       if (scale > 0) {

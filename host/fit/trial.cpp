@@ -19,11 +19,27 @@ class Stages {
     workshop_.report("Searching density and blur", 0.1);
     search_->find();
     workshop_.report("Weighing statistics", 0.3);
+    if (moments_->is_rugged() && unknowns_.shots().size() > 1 && !parameters_["alpha"].is_held()) {
+      search_->settle();
+      findings_.other_alphas = search_->walk_alpha();
+    }
     settle();
+    // The camera's terms can also mimic a lobe's odd shape, so they must leave no misfit.
+    const Refinement::Result freed = solve_freeing(doubted_);
+    if (freed.misfit > evident_misfit && (freed.mean_misfit > evident_misfit || has_tone_curve())) {
+      return;
+    }
+    if (has_tone_curve()) {
+      std::erase_if(doubted_, [](const std::string& name) { return name.starts_with("tone"); });
+      start_from(solve_freeing(parameters_.where([](const Parameter& p) {
+                   return p.name.starts_with("tone");
+                 })).solution.x);
+    }
     // They stand in for each other, so where one is there the others cannot be taken as absent.
     if (const Names needed = refinement_->needed(doubted_, search_->bounds); !needed.empty()) {
+      const VectorXd start = solve_freeing(needed).solution.x;
       doubted_.clear();
-      start_from(solve_freeing(needed).x);
+      start_from(start);
     }
   }
 
@@ -37,8 +53,9 @@ class Stages {
   Trial finish() {
     workshop_.report("Finding intervals", 0.8);
     const Refinement::Result refined = refine();
-    findings_.solution = {refined.solution.x, refined.solution.spread + pose_spread_};
-    findings_.with_doubts = solve_freeing(doubted_);
+    findings_.solution = {refined.solution.x, refined.solution.spread + pose_spread_ +
+                                                  processing_spread(refined.solution.x)};
+    findings_.with_doubts = solve_freeing(doubted_).solution;
     findings_.other_falloffs = other_falloffs(unknowns_, refined.solution.x);
     findings_.density_lower_bound = findings_.has_sparkle ? NAN : search_->density_lower_bound();
     Trial trial{unknowns_, findings_, refined, {}, moments_->is_large()};
@@ -49,6 +66,27 @@ class Stages {
   }
 
  private:
+  bool has_tone_curve() const {
+    return !parameters_
+                .where(
+                    [](const Parameter& p) { return p.name.starts_with("tone") && !p.is_held(); })
+                .empty();
+  }
+
+  /// What a display image's processing does beyond our tone curve: other shapes of curve, which
+  /// matter more the wider the lobe, and denoising. The sizes are those seen on simulated JPEGs.
+  Eigen::MatrixXd processing_spread(const VectorXd& x) const {
+    VectorXd reach = VectorXd::Zero(x.size());
+    const bool is_fitted = std::ranges::none_of(
+        doubted_, [](const std::string& name) { return name.starts_with("tone"); });
+    const double in_alpha = is_fitted ? 0.17 * parameters_.get(x, "alpha") : 0.1;
+    for (const auto& [name, size] :
+         {std::pair{"alpha", in_alpha}, std::pair{"log_density", 0.55}}) {
+      reach[parameters_.index(name)] = has_tone_curve() ? size / parameters_[name].step : 0;
+    }
+    return reach.cwiseAbs2().asDiagonal();
+  }
+
   /// Starts a search from x, on rings about the highlights.
   void pose(const VectorXd& x) {
     const Posed posed = find_pose(unknowns_, x, workshop_.options.anisotropic);
@@ -68,17 +106,20 @@ class Stages {
     linearize();
   }
 
-  void linearize() { refinement_.emplace(*moments_, search_->x, parameters_.freeing(search_->bounds, doubted_)); }
+  void linearize() {
+    refinement_.emplace(*moments_, search_->x, parameters_.freeing(search_->bounds, doubted_));
+  }
 
-  Solution solve_freeing(const Names& names) const {
-    return refinement_->solve(parameters_.freeing(search_->bounds, names), Refinement::far_reach).solution;
+  Refinement::Result solve_freeing(const Names& names) const {
+    return refinement_->solve(parameters_.freeing(search_->bounds, names), Refinement::far_reach);
   }
 
   /// Where the linear step has far to go, the search's pattern led it astray, and it is repeated.
   Refinement::Result refine() {
-    for (int passes_left = moments_->is_large() ? 3 : 6;; linearize()) {
+    for (int passes_left = moments_->is_large() ? 2 : 6;; linearize()) {
       Refinement::Result refined = refinement_->solve(search_->bounds);
-      findings_.converged = moved_little(parameters_, search_->x, refined.solution);
+      findings_.converged =
+          moved_little(parameters_, search_->x, refined.solution, moments_->is_rugged() ? 0.15 : 1);
       search_->x = refined.solution.x;
       if (findings_.converged || --passes_left == 0) {
         return refined;
@@ -99,7 +140,8 @@ class Stages {
 
 }  // namespace
 
-Trial run_trial(const Unknowns& unknowns, const Workshop& workshop, const std::optional<VectorXd>& start) {
+Trial run_trial(const Unknowns& unknowns, const Workshop& workshop,
+                const std::optional<VectorXd>& start) {
   Stages stages(unknowns, workshop);
   start ? stages.start_from(*start) : stages.start_afresh();
   return stages.finish();

@@ -35,6 +35,17 @@ double excess_variance(const VectorXd& squares, const VectorXd& variances, doubl
   return high;
 }
 
+/// Some rings, such as those beyond the lobe's reach, match far worse than the rest. These are the
+/// variances that Student's t with 3 degrees of freedom gives, so that those do not rule the fit.
+VectorXd heavy_tailed_variances(const VectorXd& squares) {
+  double scale = squares.mean();
+  for (int round = 0; round < 12; ++round) {
+    scale = max((4 * scale * squares.array() / (3 * scale + squares.array() + 1e-30)).mean(),
+                square(0.05));
+  }
+  return (3 * scale + squares.array()) / 4;
+}
+
 }  // namespace
 
 Scatter::Scatter(const std::vector<Statistic>& statistics, const MatrixXd& replicates)
@@ -66,8 +77,12 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
   }
   for (const auto& [family, members] : families) {
     const double luck = 1 + 2 * std::sqrt(2 / static_cast<double>(members.size()));
-    model_error_(members).setConstant(
-        excess_variance(residuals(members).cwiseAbs2(), chance_(members), expected * luck));
+    const VectorXd squares = residuals(members).cwiseAbs2();
+    const double shared = excess_variance(squares, chance_(members), expected * luck);
+    model_error_(members).setConstant(shared);
+    if (repeats_[members.front()] > 1) {
+      model_error_(members) = heavy_tailed_variances(squares).cwiseMin(squares.cwiseMax(shared));
+    }
   }
 }
 
@@ -76,8 +91,7 @@ VectorXd Scatter::chance() const { return chance_.cwiseSqrt(); }
 VectorXd Scatter::weights() const { return (chance_ + model_error_).cwiseSqrt().cwiseInverse(); }
 
 VectorXd Scatter::profile_weights() const {
-  const VectorXd variances = (chance_ + model_error_).cwiseProduct(repeats_.array().cube().matrix());
-  return variances.cwiseSqrt().cwiseInverse();
+  return (chance_ + model_error_.cwiseProduct(repeats_)).cwiseSqrt().cwiseInverse();
 }
 
 double Scatter::misfit(const VectorXd& residuals) const {

@@ -26,14 +26,16 @@ class Scatter {
   /// One over each statistic's standard deviation, with that allowance.
   Eigen::VectorXd weights() const;
 
-  /// The same, unless the misfit is evident: then texture only breaks ties between the means.
+  /// The same, unless the misfit is evident: then a ring's texture counts for no more than its
+  /// mean.
   Eigen::VectorXd profile_weights() const;
 
   /// The median squared residual over what chance alone would give: about 1 if the model is right.
   double misfit(const Eigen::VectorXd& residuals) const;
 
   /// The sandwich covariance of the weighted least-squares solution. It holds although the
-  /// statistics are correlated and the weights are diagonal. `prior` has each parameter's precision.
+  /// statistics are correlated and the weights are diagonal. `prior` has each parameter's
+  /// precision.
   Eigen::MatrixXd covariance(const Eigen::MatrixXd& jacobian, const Eigen::VectorXd& prior) const;
 
   /// Standard deviations to each end of a 95% interval: Student's t for this many replicates.

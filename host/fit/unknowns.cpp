@@ -59,6 +59,13 @@ Names Unknowns::of_each(std::string_view name) const {
   return names;
 }
 
+bool Unknowns::spans_less_than(double slope) const {
+  return std::ranges::all_of(shots_, [&](const Shot& shot) {
+    const Range own = shot.slopes(shot.frame.geometry);
+    return own.high - own.low < slope;
+  });
+}
+
 bool Unknowns::shows_highlight() const {
   return std::ranges::any_of(shots_, [](const Shot& shot) {
     return shot.photograph.rig.has_free_pose() || shot.slopes(shot.frame.geometry).low < 0.04;
@@ -103,7 +110,8 @@ void Unknowns::add_photograph(std::size_t index) {
     const double height = shot.frame.height;
     const double step = max(width, height) / 500;
     add({"highlight_x_px", Role::pose, -width / 2, 1.5 * width, step, {}, shot.brightest.x}, index);
-    add({"highlight_y_px", Role::pose, -height / 2, 1.5 * height, step, {}, shot.brightest.y}, index);
+    add({"highlight_y_px", Role::pose, -height / 2, 1.5 * height, step, {}, shot.brightest.y},
+        index);
   }
 
   // One photograph sets the unit of brightness: the first whose exposure is known, or the first.
@@ -131,15 +139,16 @@ void Unknowns::add_photograph(std::size_t index) {
 
 void Unknowns::add_camera(const Shot& shot) {
   const Photograph& photograph = shot.photograph;
-  const auto camera = static_cast<std::size_t>(in_range("a camera's number", photograph.camera, 0, 1e6));
+  const auto camera =
+      static_cast<std::size_t>(in_range("a camera's number", photograph.camera, 0, 1e6));
   add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25 / 0.1}, camera);
   if (!photograph.is_flat_fielded) {
     add({"falloff", Role::camera, 0, 0.95, 0.03, {}, 0, 0.35 / 0.03, true}, camera);
   }
   if (photograph.is_display_encoded) {
     // These priors span the curves that cameras put on their JPEGs.
-    add({"tone_contrast", Role::camera, 0.5, 2, 0.04, 0, 1, 0.15 / 0.04}, camera);
-    add({"tone_shoulder", Role::camera, 0, 20, 0.2, 1, 0, 0.8 / 0.2}, camera);
+    add({"tone_contrast", Role::camera, 0.5, 2, 0.04, 0, 1, 0.15 / 0.04, true}, camera);
+    add({"tone_shoulder", Role::camera, 0, 20, 0.2, 1, 0, 0.8 / 0.2, true}, camera);
   }
 }
 
@@ -156,7 +165,9 @@ void Unknowns::add_paint(const FitOptions& options) {
   const double lobe = bright / 4;  // a lobe of this weight is about as bright as the highlight
   add({"ambient", Role::camera, 0, bright, 0.05 * dark, {}, 0, 0.7 / 0.05, true}, {}, not_negative);
   add({"diffuse", Role::lobes, 0, 100 * bright, 0.03, 0.1 * typical, pi * dark}, {}, not_negative);
-  add({"coat", Role::lobes, 0, 1e4 * lobe, 0.15, (shows_highlight() ? 1e-3 : 0.1) * lobe, 0}, {}, not_negative);
+  add({"coat", Role::lobes, 0, 1e4 * lobe, shows_highlight() ? 0.15 : 0.01,
+       (shows_highlight() ? 1e-3 : 10) * lobe, 0},
+      {}, not_negative);
   if (ranges_.contains("coat_alpha")) {
     add({"coat_alpha", Role::lobes, 1e-4, 1, 0.1, 0, 0.02});
   } else {
@@ -168,13 +179,24 @@ void Unknowns::add_paint(const FitOptions& options) {
   }
   // Only grazing angles show it.
   const bool is_grazed = std::ranges::any_of(shots_, [](const Shot& shot) {
-    return shot.span(shot.frame.geometry, [](const SurfacePoint<float>& point) {
-                 return min(point.directions.l.z, point.directions.v.z);
-               }).low < 0.55;
+    return shot.span(shot.frame.geometry,
+                     [](const SurfacePoint<float>& point) {
+                       return min(point.directions.l.z, point.directions.v.z);
+                     })
+               .low < 0.55;
   });
   const double shading = options.coat_index.value_or(1) > 1 ? 1 : 0;
   const bool is_known = options.coat_index || !is_grazed;
-  add({"coat_shading", Role::camera, shading, is_known ? shading : 1, 0.1, {}, shading, INFINITY, !is_known}, {}, Range{0, 1});
+  add({"coat_shading",
+       Role::camera,
+       shading,
+       is_known ? shading : 1,
+       0.1,
+       {},
+       shading,
+       INFINITY,
+       !is_known},
+      {}, Range{0, 1});
   add({"flake_brightness", Role::lobes, 0, 1e4 * lobe, 0.03, 1e-3 * lobe, lobe}, {}, not_negative);
 
   // These come last: a change in any other reuses the glint render before it.
@@ -182,8 +204,13 @@ void Unknowns::add_paint(const FitOptions& options) {
   add({"direction_deg", Role::pose, -360, 360, 3, {}, 0});
   add({"alpha", Role::lobes, least_alpha, 1, 0.03, 0, 0.2});
   // Past these levels nearly every cell is on the LUT's first level, or smooth.
-  add({"log_density", Role::texture, max(density_at_level(-5), 0.0),
-       density_at_level(options.lut->shape().levels + 8), 0.25, {}, density_at_level(4)},
+  add({"log_density",
+       Role::texture,
+       max(density_at_level(-5), 0.0),
+       density_at_level(options.lut->shape().levels + 8),
+       0.25,
+       {},
+       density_at_level(4)},
       {}, Range{0, 100});
   add({"relative_area", Role::texture, 1, 1, 0.15, 0, 0.6}, {}, Range{0.001, 1});
   add({"density_spread", Role::texture, 2, 2, 0.2, {}, 2}, {}, Range{0, 16});
@@ -195,8 +222,9 @@ void Unknowns::add_paint(const FitOptions& options) {
 }
 
 double Unknowns::coat_alpha(const VectorXd& x) const {
-  return parameters_.has("coat_alpha") ? parameters_.get(x, "coat_alpha")
-                                       : parameters_.get(x, "alpha") * parameters_.get(x, "coat_ratio");
+  return parameters_.has("coat_alpha")
+             ? parameters_.get(x, "coat_alpha")
+             : parameters_.get(x, "alpha") * parameters_.get(x, "coat_ratio");
 }
 
 VectorXd Unknowns::with_coat(VectorXd x, double ratio, double peak) const {
@@ -226,16 +254,24 @@ Appearance Unknowns::appearance(const VectorXd& x, std::size_t shot, int replica
   const auto tone = [&](std::string_view name, float none) {
     return photograph.is_display_encoded ? get(name, photograph.camera) : none;
   };
-  return {{widths(x, "alpha"),
-           {std::cos(direction), -std::sin(direction)},  // anticlockwise, and y runs down
-           get("log_density"), get("relative_area"), get("density_spread")},
-          {exposure * get("flake_brightness"), exposure * get("diffuse"), exposure * get("coat"),
-           {coat, coat}, exposure * get("ambient"), get("coat_shading")},
-          {blur, blur * get("corner_blur_ratio", photograph.camera), inverse_sqrt(1 - falloff) - 1},
-          {get("shot_noise", shot), get("read_noise", shot), shots_[shot].luminance.white,
-           tone("tone_contrast", 1), tone("tone_shoulder", 0)},
-          // Replicate 0 is left out: a simulated photograph is likely to show that very pattern.
-          101 + replicate * static_cast<int>(shots_.size()) + static_cast<int>(shot)};
+  return {
+      {widths(x, "alpha"),
+       {std::cos(direction), -std::sin(direction)},  // anticlockwise, and y runs down
+       get("log_density"),
+       get("relative_area"),
+       get("density_spread")},
+      {exposure * get("flake_brightness"),
+       exposure * get("diffuse"),
+       exposure * get("coat"),
+       {coat, coat},
+       exposure * get("ambient"),
+       get("coat_shading")},
+      {blur, blur * get("corner_blur_ratio", photograph.camera), inverse_sqrt(1 - falloff) - 1},
+      {get("shot_noise", shot), get("read_noise", shot), shots_[shot].luminance.white,
+       tone("tone_contrast", 1), tone("tone_shoulder", 0)},
+      // Replicate 0 is left out: a simulated photograph is likely to show that very pattern.
+      // Photographs step through the others at different rates, so that their luck is unrelated.
+      101 + 997 * static_cast<int>(shot) + replicate * static_cast<int>(2 * shot + 1)};
 }
 
 Geometry Unknowns::geometry(const VectorXd& x, std::size_t shot) const {

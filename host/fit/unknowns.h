@@ -19,6 +19,8 @@ class Unknowns {
   /// That name in every photograph.
   Names of_each(std::string_view name) const;
 
+  /// Whether every photograph shows a narrower range of slopes than this.
+  bool spans_less_than(double slope) const;
   /// Whether any photograph takes in the direction of mirror reflection.
   bool shows_highlight() const;
 

@@ -20,17 +20,20 @@ std::vector<Variogram> variograms(const Shot& shot, double blur,
   std::vector<Variogram> all(shot.blocks.size());
   parallel_for(std::ssize(all), 1, [&](std::int64_t b, std::int64_t /*one*/) {
     const auto& [x, y] = shot.blocks[b].centre;
-    for (std::size_t i = 0; i < Variogram::lags.size() && Variogram::lags[i] <= max(7 * blur, 4.0); ++i) {
+    for (std::size_t i = 0; i < Variogram::lags.size() && Variogram::lags[i] <= max(7 * blur, 4.0);
+         ++i) {
       const int lag = Variogram::lags[i];
       for (const Vec2<int>& step : {Vec2{lag, 0}, Vec2{0, lag}}) {
-        const double rise = trend(x + static_cast<float>(step.x), y + static_cast<float>(step.y)) - trend(x, y);
+        const double rise =
+            trend(x + static_cast<float>(step.x), y + static_cast<float>(step.y)) - trend(x, y);
         Rectangle area = shot.blocks[b].area;
         area.width = std::min(area.width, width - step.x - area.x);
         area.height = std::min(area.height, shot.frame.height - step.y - area.y);
         double squares = 0;
         int pairs = 0;
         area.each_pixel(width, [&](int, int, std::int64_t at) {
-          const double difference = pixels[at + std::int64_t{step.y} * width + step.x] - pixels[at] - rise;
+          const double difference =
+              pixels[at + std::int64_t{step.y} * width + step.x] - pixels[at] - rise;
           squares += std::isnan(difference) ? 0 : square(difference);
           pairs += std::isnan(difference) ? 0 : 1;
         });
@@ -57,11 +60,13 @@ double sparkle_power(const Variogram& variogram) {
     const double blur = 0.35 * std::exp(0.002 * step);
     Eigen::MatrixX2d shapes = Eigen::MatrixX2d::Ones(count, 2);
     shapes.col(1) = 1 - (-lags.array().square() / (4 * square(blur))).exp();
-    Eigen::Vector2d sizes = (shapes.transpose() * shapes).ldlt().solve(shapes.transpose() * measured);
+    Eigen::Vector2d sizes =
+        (shapes.transpose() * shapes).ldlt().solve(shapes.transpose() * measured);
     if (sizes[0] < 0) {
       sizes << 0, shapes.col(1).dot(measured) / shapes.col(1).squaredNorm();
     }
-    if (const double cost = (shapes * sizes - measured).squaredNorm(); cost < least && 2 * blur < lags[count - 1]) {
+    if (const double cost = (shapes * sizes - measured).squaredNorm();
+        cost < least && 2 * blur < lags[count - 1]) {
       least = cost;
       power = sizes[1] * max(4 * pi * square(blur), 1.0);
     }

@@ -41,14 +41,26 @@ class Judge {
     const Estimate alpha = estimates_["alpha"];
     estimates_["roughness"] = {sqrt(alpha.value), sqrt(alpha.low), sqrt(alpha.high)};
     if (estimates_.erase("coat_ratio") > 0) {
-      estimates_["coat_alpha"] = solution.derived([&](const VectorXd& x) { return unknowns_.coat_alpha(x); });
+      estimates_["coat_alpha"] =
+          solution.derived([&](const VectorXd& x) { return unknowns_.coat_alpha(x); });
     }
     if (is_round()) {
       estimates_.erase("direction_deg");
       estimates_["anisotropy"] = {1, 1, 1};
     } else {
-      estimates_["alpha_x"] = solution.derived([&](const VectorXd& x) { return unknowns_.widths(x, "alpha").x; });
-      estimates_["alpha_y"] = solution.derived([&](const VectorXd& x) { return unknowns_.widths(x, "alpha").y; });
+      estimates_["alpha_x"] =
+          solution.derived([&](const VectorXd& x) { return unknowns_.widths(x, "alpha").x; });
+      estimates_["alpha_y"] =
+          solution.derived([&](const VectorXd& x) { return unknowns_.widths(x, "alpha").y; });
+    }
+    // What leaves alpha in doubt leaves these in doubt too.
+    for (const char* name : {"alpha_x", "alpha_y", "flake_alpha", "flake_tilt_deg"}) {
+      const bool is_given = parameters_.has(name) && parameters_[name].is_limited_by_user;
+      if (const auto found = estimates_.find(name); found != estimates_.end() && !is_given) {
+        auto& [value, low, high] = found->second;
+        low = min(low, value * alpha.low / alpha.value);
+        high = max(high, value * alpha.high / alpha.value);
+      }
     }
     if (!unknowns_.shows_highlight() && !parameters_.has("coat_alpha")) {
       give_up({"coat", "coat_alpha"}, see_the_coat);
@@ -94,7 +106,8 @@ class Judge {
     }
     if (findings_.flakes.is_count_clipped) {
       result_.warnings.emplace_back(
-          "Sparkles are clipped, so flakes_per_mm2 is only an upper bound. Add a shorter exposure.");
+          "Sparkles are clipped, so flakes_per_mm2 is only an upper bound. Add a shorter "
+          "exposure.");
     }
   }
 
@@ -108,10 +121,15 @@ class Judge {
     for (const Explanation& other : findings_.other_falloffs) {
       if (other.excess < 3) {
         // Block means do not show density. A wider lobe lights as many sparkles with fewer flakes.
-        const double widening = parameters_.get(other.x, "alpha") / parameters_.get(findings_.solution.x, "alpha");
+        const double widening =
+            parameters_.get(other.x, "alpha") / parameters_.get(findings_.solution.x, "alpha");
         const double density = parameters_.get(other.x, "log_density") - 3 * std::log(widening);
-        rivals.push_back({parameters_.with(other.x, "log_density", density), findings_.solution.spread * narrower});
+        rivals.push_back({parameters_.with(other.x, "log_density", density),
+                          findings_.solution.spread * narrower});
       }
+    }
+    for (const VectorXd& other : findings_.other_alphas) {
+      rivals.push_back({other, findings_.solution.spread * narrower});
     }
     return rivals;
   }
@@ -152,16 +170,16 @@ class Judge {
   void judge_density() {
     const Estimate density = estimates_["log_density"];
     if (!findings_.has_sparkle) {
-      Names names = parameters_.where([](const Parameter& parameter) {
-        return parameter.name.starts_with("blur_px");
-      });
+      Names names = parameters_.where(
+          [](const Parameter& parameter) { return parameter.name.starts_with("blur_px"); });
       names.insert(names.end(), {"log_density", "relative_area", "density_spread"});
-      conclude(FitStatus::no_sparkle, names,
-               "No sparkle shows: any texture is noise, or a mottle whose contrast rises with scale. "
-               "Density has only a lower bound, which holds if the sample was in focus.",
-               "Focus on the flakes, move closer, or use a smaller light.");
+      conclude(
+          FitStatus::no_sparkle, names,
+          "No sparkle shows: any texture is noise, or a mottle whose contrast rises with scale. "
+          "Density has only a lower bound, which holds if the sample was in focus.",
+          "Focus on the flakes, move closer, or use a smaller light.");
       estimates_["log_density"].low = findings_.density_lower_bound;
-    } else if (is_stuck("log_density") || density.high - density.low > 5) {
+    } else if (is_stuck("log_density") || density.high - density.low > 8) {
       conclude(FitStatus::undetermined, {"log_density"},
                "The capture does not determine density: its sparkle is too faint, or sparser than "
                "the model can draw at this pixel size.",
@@ -181,13 +199,16 @@ class Judge {
     Range exposed{INFINITY, 0};
     for (std::size_t i = 0; i < slopes_.size(); ++i) {
       const Photograph& photograph = unknowns_.shots()[i].photograph;
-      if (photograph.rig.has_free_pose() && !parameters_[Unknowns::own("highlight_x_px", i)].is_held() && !shows_highlight(i)) {
+      if (photograph.rig.has_free_pose() &&
+          !parameters_[Unknowns::own("highlight_x_px", i)].is_held() && !shows_highlight(i)) {
         continue;
       }
       if (slopes_[i].high - slopes_[i].low > least_slope_span) {
         return true;
       }
-      if (photograph.exposure || parameters_[Unknowns::own("exposure", i)].is_held()) {
+      const bool shows_flakes = slopes_[i].low < 0.8 * reach();
+      if (shows_flakes &&
+          (photograph.exposure || parameters_[Unknowns::own("exposure", i)].is_held())) {
         exposed = {min(exposed.low, slopes_[i].low), max(exposed.high, slopes_[i].high)};
       }
     }
@@ -196,21 +217,24 @@ class Judge {
 
   void judge_roughness() {
     const Estimate alpha = estimates_["alpha"];
-    if (!parameters_["alpha"].is_held() && (!shows_lobe_shape() || is_stuck("alpha") || alpha.high > 2 * alpha.low)) {
-      const bool is_distant = std::ranges::all_of(slopes_, [](Range own) { return own.high - own.low < least_slope_span; });
+    if (!parameters_["alpha"].is_held() &&
+        (!shows_lobe_shape() || is_stuck("alpha") || alpha.high > 2 * alpha.low)) {
+      const bool is_distant = unknowns_.spans_less_than(least_slope_span);
       conclude(FitStatus::undetermined,
                {"alpha", "roughness", "alpha_x", "alpha_y", "log_density", "flake_brightness",
                 "flake_alpha", "flake_tail", "flake_tilt_deg", "flakes_per_mm2"},
                "The capture does not determine roughness, and density depends on it.",
-               is_distant ? "A distant light and camera see one slope. Photograph it under three light "
-                            "angles with known exposures, or under a near light, or fix alpha."
-                          : "Photograph the whole highlight, away from the edges, with its fall-off.");
+               is_distant
+                   ? "A distant light and camera see one slope. Give two or more light angles "
+                     "within the lobe, with their exposures; or use a near light; or fix alpha."
+                   : "Photograph the whole highlight, away from the edges, with its fall-off.");
       result_.lobe_reach_deg = NAN;
     }
   }
 
   void judge_the_rest() {
-    const auto check = [&](const std::string& name, double ratio, double width, const Names& others, const char* advice) {
+    const auto check = [&](const std::string& name, double ratio, double width, const Names& others,
+                           const char* advice) {
       const auto found = estimates_.find(name);
       if (found != estimates_.end() && !result_.undetermined.contains(name) &&
           !(found->second.high <= ratio * found->second.low + width)) {
@@ -218,7 +242,8 @@ class Judge {
         give_up({name}, advice);
       }
     };
-    constexpr const char* more_angles = "Add light angles between and beyond these, or fix flake_tail.";
+    constexpr const char* more_angles =
+        "Add light angles between and beyond these, or fix flake_tail.";
     check("flake_tail", 1, 1, {}, more_angles);
     check("flake_alpha", 2, 0, {"flake_tilt_deg"}, more_angles);
     check("coat_alpha", 4, 0, {"coat"}, see_the_coat);

@@ -20,7 +20,8 @@ ImageShape shape_of(const RecordingFields& fields) {
           static_cast<int>(pixels.shape(2))};
 }
 
-py::array_t<float> develop_arrays(const std::vector<RecordingFields>& brackets, const Shading* shading) {
+py::array_t<float> develop_arrays(const std::vector<RecordingFields>& brackets,
+                                  const Shading* shading) {
   std::vector<Recording> recordings(brackets.size());
   std::ranges::transform(brackets, recordings.begin(), recording_of);
   const ImageShape shape = shape_of(brackets.at(0));
@@ -56,11 +57,13 @@ void bind_capture(py::module_& module) {
   py::class_<Shading>(module, "Shading")
       .def_static("of_flat_field",
                   [](const RecordingFields& flat, py::handle mask) {
-                    return Shading::of_flat_field(recording_of(flat), shape_of(flat), span_of<std::uint8_t>(mask));
+                    return Shading::of_flat_field(recording_of(flat), shape_of(flat),
+                                                  span_of<std::uint8_t>(mask));
                   })
       .def_static("of_white_tile",
                   [](const RecordingFields& tile, py::handle rig, py::handle mask) {
-                    return Shading::of_white_tile(recording_of(tile), shape_of(tile).channels, rig_of(rig), span_of<std::uint8_t>(mask));
+                    return Shading::of_white_tile(recording_of(tile), shape_of(tile).channels,
+                                                  rig_of(rig), span_of<std::uint8_t>(mask));
                   })
       .def_property_readonly("level", &Shading::level);
   module.def("develop", develop_arrays);

@@ -46,13 +46,15 @@ py::dict describe(const FittedPhotograph& p) {
   }
   py::list statistics;
   for (const MatchedStatistic& s : p.statistics) {
-    statistics.append(py::dict(arg("name") = s.name, arg("angle_deg") = s.angle_deg,
-                               arg("measured") = number(s.measured), arg("fitted") = number(s.fitted),
-                               arg("deviation") = number(s.deviation)));
+    statistics.append(py::dict(
+        arg("name") = s.name, arg("angle_deg") = s.angle_deg, arg("measured") = number(s.measured),
+        arg("fitted") = number(s.fitted), arg("deviation") = number(s.deviation)));
   }
   return py::dict(
       arg("pixel_size_uv") = p.pixel_size_uv,
-      arg("pose") = !p.pose ? "given" : *p.pose == Pose::tilted ? "tilted" : "shifted",
+      arg("pose") = !p.pose                   ? "given"
+                    : *p.pose == Pose::tilted ? "tilted"
+                                              : "shifted",
       arg("pixel_to_uv") = std::array{row(g.u), row(g.v), row(g.w)}, arg("eye") = position(g.eye),
       arg("light") = position(g.light), arg("light_distance") = g.light_distance,
       arg("curvature") = std::array{g.curvature.x, g.curvature.y},
@@ -77,7 +79,7 @@ py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
     capture.push_back(photograph_of(photograph));
   }
   FitOptions options{lut.lut, Device::named(device), with_gil<const std::string&, double>(progress),
-                     {}, anisotropic, coat_index};
+                     {},      anisotropic,           coat_index};
   for (const auto& [name, range] : ranges) {
     options.ranges[name] = {range.first, range.second};
   }
@@ -88,14 +90,12 @@ py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
     described.append(describe(photograph));
     pictures.append(photograph.picture);
   }
-  return py::dict(arg("status") = name_of(result.status), arg("message") = result.message,
-                  arg("parameters") = describe(result.parameters),
-                  arg("colors") = describe(result.colors), arg("undetermined") = result.undetermined,
-                  arg("warnings") = result.warnings,
-                  arg("misfit") = number(result.misfit),
-                  arg("lobe_reach_deg") = number(result.lobe_reach_deg),
-                  arg("photographs") = described, arg("pictures") = pictures,
-                  arg("device") = result.device);
+  return py::dict(
+      arg("status") = name_of(result.status), arg("message") = result.message,
+      arg("parameters") = describe(result.parameters), arg("colors") = describe(result.colors),
+      arg("undetermined") = result.undetermined, arg("warnings") = result.warnings,
+      arg("misfit") = number(result.misfit), arg("lobe_reach_deg") = number(result.lobe_reach_deg),
+      arg("photographs") = described, arg("pictures") = pictures, arg("device") = result.device);
 }
 
 py::array_t<float> render_array(const Picture& picture, const LutHandle& lut,

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from glintkit._core import version as __version__
-    from glintkit.capture import Capture, simulate_flash
     from glintkit.batch import fit_batch
+    from glintkit.capture import Capture, simulate_flash
     from glintkit.comparing import Comparison, compare
     from glintkit.fitting import fit
-    from glintkit.results import Estimate, FitResult, load_fit
     from glintkit.lobes import GGX, Beckmann, Glint, GridStatistics
     from glintkit.lut import Lut, bake_lut, load_lut
     from glintkit.machine import info
+    from glintkit.results import Estimate, FitResult, load_fit
 
 __all__ = [
     "GGX",
@@ -41,7 +41,16 @@ def _load(name: str) -> object:
     if name == "__version__":
         return import_module("glintkit._core").version
     if name in __all__:
-        for module in ("lobes", "lut", "machine", "capture", "results", "fitting", "comparing", "batch"):
+        for module in (
+            "lobes",
+            "lut",
+            "machine",
+            "capture",
+            "results",
+            "fitting",
+            "comparing",
+            "batch",
+        ):
             if found := getattr(import_module(f"glintkit.{module}"), name, None):
                 globals()[name] = found
                 return found

@@ -12,7 +12,7 @@ _POSES = {
     "given": "The camera, the light and the sample stand exactly as described.",
 }
 _EXPOSURES = {
-    "EXIF": "Exposures from EXIF are good to 5%, and the light is steady from one image to the next.",
+    "EXIF": "Exposures from EXIF are good to 5%, and the light is steady between images.",
     "given": "The exposures given are exact, and the lamps differ only by their intensity.",
     "fitted": "An exposure that nothing gives is fitted.",
     "white tile": "The white tile is matt, flat, in the sample's place, and under the same light.",
@@ -21,8 +21,12 @@ _EXPOSURES = {
 
 def _of_photograph(photograph: Photograph, pose: str, is_alone: bool) -> Iterator[str]:
     yield _POSES[pose]
-    yield "The sample curves by the radii given." if any(photograph.rig.curvature) else "The sample is flat."
-    if photograph.fov_source == "EXIF":
+    yield (
+        "The sample curves by the radii given."
+        if any(photograph.rig.curvature)
+        else "The sample is flat."
+    )
+    if photograph.is_fov_from_exif:
         yield "The field of view is EXIF's, so the photograph is neither cropped nor a macro shot."
     if photograph.tile_exposure or not is_alone:
         yield _EXPOSURES[photograph.exposure_source]
@@ -55,7 +59,12 @@ def assumptions_of(capture: Capture, found: Mapping[str, Any]) -> list[str]:
             "a lamp that is an even, flat disc and larger than the lens's aperture."
         )
     if index := capture.settings.coat_index:
-        lines.append(f"The flakes' tilt is under a flat coat of index {index:g}, with Student's t slopes.")
+        lines.append(
+            f"The flakes' tilt is under a flat coat of index {index:g}, with Student's t slopes."
+        )
     lines += [f"{name} is fixed at {value:g}." for name, value in capture.settings.fixed.items()]
-    lines += [f"{name} lies from {low:g} to {high:g}." for name, (low, high) in capture.settings.bounds.items()]
+    lines += [
+        f"{name} lies from {low:g} to {high:g}."
+        for name, (low, high) in capture.settings.bounds.items()
+    ]
     return list(dict.fromkeys(lines))

@@ -38,8 +38,14 @@ def _fingerprint(description: Description, folder: Path, lut: Lut) -> str:
 
 def _finished(description: Description, folder: Path, lut: Lut, report: bool) -> FitResult | None:
     try:
-        is_current = (folder / "inputs.sha256").read_text() == _fingerprint(description, folder, lut)
-        return load_fit(folder) if is_current and (not report or (folder / "report.html").exists()) else None
+        is_current = (folder / "inputs.sha256").read_text() == _fingerprint(
+            description, folder, lut
+        )
+        return (
+            load_fit(folder)
+            if is_current and (not report or (folder / "report.html").exists())
+            else None
+        )
     except (ValueError, OSError):
         return None
 
@@ -69,7 +75,9 @@ def _row(result: FitResult) -> Row:
         row |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     row |= {name: each.value for name, each in result.colors.items() if not name.startswith("coat")}
     for number, photograph in enumerate(result.photographs, 1):
-        row |= {f"{name}_{number}".removesuffix("_1"): photograph["indices"][name] for name in _INDICES}
+        row |= {
+            f"{name}_{number}".removesuffix("_1"): photograph["indices"][name] for name in _INDICES
+        }
     notes = " ".join([result.message, *result.warnings])
     return row | {"brightness": result.brightness, "misfit": result.misfit, "message": notes}
 
@@ -80,7 +88,10 @@ def _against(standard: FitResult, result: FitResult, lut: Lut, device: str) -> R
     for name, each in comparison.parameters.items():
         before, after = each.first.value, each.second.value
         is_known = each.differs is not None and before is not None and after is not None
-        row |= {f"{name}_change": (after or 0) - (before or 0) if is_known else None, f"{name}_differs": each.differs}
+        row |= {
+            f"{name}_change": (after or 0) - (before or 0) if is_known else None,
+            f"{name}_differs": each.differs,
+        }
     return row
 
 
@@ -92,9 +103,14 @@ def _cell(value: object) -> object:
 
 
 def _write(rows: list[Row], path: Path) -> None:
-    filled = dict.fromkeys(key for row in rows for key in row if any(r.get(key) is not None for r in rows))
+    filled = dict.fromkeys(
+        key for row in rows for key in row if any(r.get(key) is not None for r in rows)
+    )
     columns = sorted(filled, key=lambda key: key == "message")
-    with replacing(path) as partial, partial.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows([_cell(row.get(key)) for key in columns] for row in rows)
@@ -129,9 +145,14 @@ def fit_batch(
             raise ValueError(f"the standard, {standard}, is neither a panel nor a fit.json")
         reference = load_fit(standard)
         if not are_same_lut(reference.lut_record, table.describe()):
-            raise ValueError(f"the standard was fitted with another LUT, {reference.lut_record['name']}")
+            raise ValueError(
+                f"the standard was fitted with another LUT, {reference.lut_record['name']}"
+            )
 
-    folders = {name: output.with_suffix(".fits") / quote(name, " ", errors="surrogateescape") for name in panels}
+    folders = {
+        name: output.with_suffix(".fits") / quote(name, " ", errors="surrogateescape")
+        for name in panels
+    }
     results = {name: _finished(panels[name], folders[name], table, reports) for name in panels}
     jobs = {
         name: functools.partial(_fit_panel, panels[name], folders[name], table, reports)
@@ -140,7 +161,11 @@ def fit_batch(
     }
     errors = {}
     with reporter(progress) as report:
-        outcomes = run_on_cluster(scheduler, jobs, device) if scheduler and jobs else _run_here(jobs, device)
+        outcomes = (
+            run_on_cluster(scheduler, jobs, device)
+            if scheduler and jobs
+            else _run_here(jobs, device)
+        )
         for done, (name, outcome) in enumerate(outcomes, len(panels) - len(jobs) + 1):
             if isinstance(outcome, BaseException):
                 errors[name] = str(outcome)

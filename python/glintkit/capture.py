@@ -101,7 +101,9 @@ class Capture:
         photographs: list[Photograph] = []
         for image in description.image:
             try:
-                photographs.append(prepare(image, photographs[0].uv_size_mm if photographs else None))
+                photographs.append(
+                    prepare(image, photographs[0].uv_size_mm if photographs else None)
+                )
             except ValueError as error:
                 if len(description.image) == 1:
                     raise

@@ -18,7 +18,9 @@ app = typer.Typer(
 )
 
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
-LutName = Annotated[str, Option(metavar="PRESET_OR_FILE", help="balanced, chermain2020, or a LUT file.")]
+LutName = Annotated[
+    str, Option(metavar="PRESET_OR_FILE", help="balanced, chermain2020, or a LUT file.")
+]
 
 
 def _explain_fallback(device: str) -> None:
@@ -32,7 +34,9 @@ def _named_numbers(option: str, texts: list[str] | None, form: str) -> dict[str,
     named = {}
     for text in texts or ():
         name, _, numbers = text.partition("=")
-        named[name.strip()] = _numbers(option, numbers, form.partition("=")[2], f"{form}, not '{text}'")
+        named[name.strip()] = _numbers(
+            option, numbers, form.partition("=")[2], f"{form}, not '{text}'"
+        )
     return named
 
 
@@ -46,9 +50,13 @@ def _numbers(option: str, text: str, form: str, wanted: str) -> list[float]:
 
 @app.command()
 def fit(
-    photo: Annotated[Path, Argument(help="A flash photograph of a flat sample, or a capture.toml.")],
+    photo: Annotated[
+        Path, Argument(help="A flash photograph of a flat sample, or a capture.toml.")
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
-    fov: Annotated[float | None, Option(metavar="DEG", help="The horizontal field of view, if EXIF lacks it.")] = None,
+    fov: Annotated[
+        float | None, Option(metavar="DEG", help="The horizontal field of view, if EXIF lacks it.")
+    ] = None,
     encoding: Annotated[
         str | None,
         Option(
@@ -60,17 +68,31 @@ def fit(
         float | None, Option(metavar="MM", help="One UV unit, if not the photographed width.")
     ] = None,
     lamp_deg: Annotated[
-        float | None, Option(metavar="DEG", help="The lamp's diameter. With a width, flakes are counted.")
+        float | None,
+        Option(metavar="DEG", help="The lamp's diameter. With a width, flakes are counted."),
     ] = None,
     region: Annotated[str | None, Option(metavar="X,Y,W,H", help="The pixels to use.")] = None,
-    mask: Annotated[Path | None, Option(metavar="FILE", help="White where pixels are used.")] = None,
-    coat_index: Annotated[float | None, Option(metavar="N", help="Fit the flakes' own tilt under this coat.")] = None,
+    mask: Annotated[
+        Path | None, Option(metavar="FILE", help="White where pixels are used.")
+    ] = None,
+    coat_index: Annotated[
+        float | None, Option(metavar="N", help="Fit the flakes' own tilt under this coat.")
+    ] = None,
     anisotropic: Annotated[
-        bool | None, Option("--anisotropic/--isotropic", help="By default, as the photograph shows.", show_default=False)
+        bool | None,
+        Option(
+            "--anisotropic/--isotropic",
+            help="By default, as the photograph shows.",
+            show_default=False,
+        ),
     ] = None,
     relative_area: Annotated[bool, Option("--relative-area", help="Fit that too.")] = False,
-    fix: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Hold a parameter. May be repeated.")] = None,
-    bound: Annotated[list[str] | None, Option(metavar="NAME=LOW:HIGH", help="Limit one. May be repeated.")] = None,
+    fix: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Hold a parameter. May be repeated.")
+    ] = None,
+    bound: Annotated[
+        list[str] | None, Option(metavar="NAME=LOW:HIGH", help="Limit one. May be repeated.")
+    ] = None,
     lut: LutName = "balanced",
     device: Device = "auto",
 ) -> None:
@@ -119,7 +141,9 @@ def fit(
 def compare(
     first: Annotated[Path, Argument(help="A fit.json, or its folder.")],
     second: Annotated[Path, Argument(help="Another.")],
-    lut: Annotated[str | None, Option(metavar="FILE", help="The fits' LUT, if it was not a preset.")] = None,
+    lut: Annotated[
+        str | None, Option(metavar="FILE", help="The fits' LUT, if it was not a preset.")
+    ] = None,
     device: Device = "auto",
 ) -> None:
     """Say whether two fitted samples differ by more than their uncertainty."""
@@ -131,9 +155,13 @@ def compare(
 @app.command()
 def batch(
     rig: Annotated[Path, Argument(help="A capture.toml whose images have no files.")],
-    pattern: Annotated[str, Argument(help="In quotes: 'shots/*.jpg', or 'shots/{panel}_{image}.tif'.")],
+    pattern: Annotated[
+        str, Argument(help="In quotes: 'shots/*.jpg', or 'shots/{panel}_{image}.tif'.")
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The CSV to write.")],
-    standard: Annotated[str | None, Option(metavar="PANEL_OR_FIT", help="What to compare each panel with.")] = None,
+    standard: Annotated[
+        str | None, Option(metavar="PANEL_OR_FIT", help="What to compare each panel with.")
+    ] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
     reports: Annotated[bool, Option("--reports", help="Write each panel's report too.")] = False,
     lut: LutName = "balanced",
@@ -144,9 +172,20 @@ def batch(
 
     if not scheduler:
         _explain_fallback(device)
-    rows = fit_batch(rig, pattern, output, standard=standard, scheduler=scheduler, reports=reports, lut=lut, device=device)
+    rows = fit_batch(
+        rig,
+        pattern,
+        output,
+        standard=standard,
+        scheduler=scheduler,
+        reports=reports,
+        lut=lut,
+        device=device,
+    )
     print(f"Wrote {len(rows)} panels to {output}")
-    if failed := [f"\n  {row['panel']}: {row['message']}" for row in rows if row["status"] == "error"]:
+    if failed := [
+        f"\n  {row['panel']}: {row['message']}" for row in rows if row["status"] == "error"
+    ]:
         raise ValueError(f"{len(failed)} of them could not be fitted:{''.join(failed)}")
 
 

@@ -17,7 +17,9 @@ def _on_worker(job: Callable[[str], Any], device: str, ranks: Mapping[object, in
     return job(device)
 
 
-def run_on_cluster(address: str, jobs: Mapping[str, Callable[[str], Any]], device: str) -> Iterator[tuple[str, Any]]:
+def run_on_cluster(
+    address: str, jobs: Mapping[str, Callable[[str], Any]], device: str
+) -> Iterator[tuple[str, Any]]:
     """Yields each job's name as it ends, with its exception or None. A job takes a device.
 
     The scheduler gives a dead worker's jobs to the others, and fails one that kills several.
@@ -34,8 +36,13 @@ def run_on_cluster(address: str, jobs: Mapping[str, Callable[[str], Any]], devic
             seen[worker["host"]] += 1
         if not ranks:
             raise RuntimeError(f"the scheduler at {address} has no workers")
-        futures = {client.submit(_on_worker, job, device, ranks, pure=False): name for name, job in jobs.items()}
+        futures = {
+            client.submit(_on_worker, job, device, ranks, pure=False): name
+            for name, job in jobs.items()
+        }
         for future in distributed.as_completed(futures, loop=client.loop):
             if future.cancelled():
-                raise RuntimeError(f"the scheduler at {address} was lost; run the batch again to resume")
+                raise RuntimeError(
+                    f"the scheduler at {address} was lost; run the batch again to resume"
+                )
             yield futures[future], future.exception()

@@ -46,7 +46,9 @@ class Comparison:
             False: "The samples do not differ by more than their uncertainty.",
             None: "The samples cannot be compared.",
         }[self.differs]
-        return "\n".join([headline, *(f"{name:20} {each}" for name, each in self.parameters.items())])
+        return "\n".join(
+            [headline, *(f"{name:20} {each}" for name, each in self.parameters.items())]
+        )
 
 
 def _difference(first: Estimate, second: Estimate, note: str = "") -> Difference:
@@ -71,7 +73,9 @@ def _density_per_mm2(result: FitResult) -> Estimate:
     return Estimate(*(x and x - shift for x in (density.value, density.low, density.high)))
 
 
-def _refitted_like(fine: FitResult, coarse: FitResult, lut: Lut | PathLike | None, device: str) -> FitResult:
+def _refitted_like(
+    fine: FitResult, coarse: FitResult, lut: Lut | PathLike | None, device: str
+) -> FitResult:
     like, capture = coarse.photographs[0], fine.capture
     if "log_density" in capture.settings.fixed | capture.settings.bounds:
         raise ValueError("its density was given at its own pixel size")
@@ -79,15 +83,23 @@ def _refitted_like(fine: FitResult, coarse: FitResult, lut: Lut | PathLike | Non
     if not are_same_lut(table.describe(), fine.lut_record):
         raise ValueError("the LUT given is not the one that they were fitted with")
     kept = {
-        name: {key: value for key, value in getattr(capture.settings, name).items() if not key.startswith(_IN_PIXELS)}
+        name: {
+            key: value
+            for key, value in getattr(capture.settings, name).items()
+            if not key.startswith(_IN_PIXELS)
+        }
         for name in ("fixed", "bounds")
     }
-    photographs = tuple(each.resampled(like["pixel_size_mm"], like["uv_size_mm"]) for each in capture.photographs)
+    photographs = tuple(
+        each.resampled(like["pixel_size_mm"], like["uv_size_mm"]) for each in capture.photographs
+    )
     smaller = Capture(photographs, capture.settings.model_copy(update=kept))
     return fit(smaller, lut=table, device=device, progress=False)
 
 
-def _density(first: FitResult, second: FitResult, lut: Lut | PathLike | None, device: str) -> Difference:
+def _density(
+    first: FitResult, second: FitResult, lut: Lut | PathLike | None, device: str
+) -> Difference:
     unknown = Difference(first.log_density, second.log_density, None)
     pair = [first, second]
     if not all(each.photographs[0]["uv_size_mm"] for each in pair):
@@ -118,11 +130,13 @@ def compare(
     Density is compared per square millimetre, at the larger of the two pixel sizes. Where those
     differ the finer capture is fitted again, with `lut` if its own was not a preset.
     """
-    one, other = (each if isinstance(each, FitResult) else load_fit(each) for each in (first, second))
+    one, other = (
+        each if isinstance(each, FitResult) else load_fit(each) for each in (first, second)
+    )
     if not are_same_lut(one.lut_record, other.lut_record):
         raise ValueError(
-            f"the fits used different LUTs ({one.lut_record['name']} and {other.lut_record['name']}), "
-            "which moves alpha by up to 6%; fit both with the same one"
+            f"the fits used different LUTs ({one.lut_record['name']} and "
+            f"{other.lut_record['name']}), which moves alpha by up to 6%; fit both with the same one"
         )
     is_absolute = one.brightness == other.brightness == "absolute"
     differences = {

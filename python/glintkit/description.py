@@ -25,7 +25,6 @@ from pydantic import (
 from glintkit.files import PathLike
 
 
-
 def _source(value: object, info: ValidationInfo) -> object:
     """A path from the description's folder, or an array."""
     if isinstance(value, str | os.PathLike):
@@ -39,7 +38,7 @@ def _source(value: object, info: ValidationInfo) -> object:
 
 
 def _relative(source: Any, info: SerializationInfo) -> str:
-    return os.path.relpath(source.parent.resolve() / source.name, info.context)
+    return str(os.path.relpath(source.parent.resolve() / source.name, info.context))
 
 
 def _not_boolean(value: object) -> object:
@@ -128,7 +127,9 @@ class Sample(Table):
         if self.corners and self.pixel_mm:
             raise ValueError("with corners, give the width_mm between them and not pixel_mm")
         if self.height_mm and not (self.corners and self.width_mm):
-            raise ValueError("height_mm is that between the corners, and needs corners and width_mm")
+            raise ValueError(
+                "height_mm is that between the corners, and needs corners and width_mm"
+            )
         if 0 in (self.radius_x_mm, self.radius_y_mm):
             raise ValueError("a radius is 0; leave it out where the sample is straight")
         return self
@@ -211,8 +212,17 @@ class Description(Setup):
     def sources(self) -> Iterator[Any]:
         """Every file and array."""
         for image in self.image:
-            for table in (image, *(image.brackets or ()), image.white_tile, image.camera.flat_field):
-                yield from (each for each in (table and table.file, table and table.dark) if each is not None)
+            for table in (
+                image,
+                *(image.brackets or ()),
+                image.white_tile,
+                image.camera.flat_field,
+            ):
+                yield from (
+                    each
+                    for each in (table and table.file, table and table.dark)
+                    if each is not None
+                )
             if image.sample.mask is not None:
                 yield image.sample.mask
 
@@ -236,7 +246,11 @@ def _explain(table: type[Table], error: Mapping[str, Any]) -> str:
         keys = _keys_within(table)
         for step in steps[:-1]:
             keys = keys if isinstance(step, int) else _keys_within(keys[step])
-        homes = [name for name in Setup.model_fields if steps[-1] in _keys_within(Setup.model_fields[name].annotation)]
+        homes = [
+            name
+            for name in Setup.model_fields
+            if steps[-1] in _keys_within(Setup.model_fields[name].annotation)
+        ]
         if steps[-1] in Settings.model_fields:
             homes.append("fit")
         nearest = difflib.get_close_matches(steps[-1], keys, 1)

@@ -60,7 +60,9 @@ class Pair:
         for y in range(0, self.height - side + 1, side // 2):
             for x in range(0, self.width - side + 1, side // 2):
                 used = 1 if mask is None else mask[y : y + side : 4, x : x + side : 4].mean()
-                box = brightness[y // step : (y + side) // step + 1, x // step : (x + side) // step + 1]
+                box = brightness[
+                    y // step : (y + side) // step + 1, x // step : (x + side) // step + 1
+                ]
                 squares.append((used, box.mean(), x, y))
         most_used = max(squares)[0]
         ranked = sorted(square for square in squares if square[0] >= most_used)
@@ -74,7 +76,9 @@ class Pair:
         """The photograph in grey: blue where it is masked, and red where it clips."""
         pixels, mask = self._photograph.pixels[:: self._step, :: self._step], self._photograph.mask
         shown = self._shown(pixels.mean(2, keepdims=True))
-        shown[pixels @ (_LUMINANCE if pixels.shape[2] == 3 else [1]) >= self.facts["clipping_level"]] = (230, 40, 40)
+        shown[
+            pixels @ (_LUMINANCE if pixels.shape[2] == 3 else [1]) >= self.facts["clipping_level"]
+        ] = (230, 40, 40)
         unused = ~np.isfinite(pixels).all(2)
         if mask is not None:
             unused |= mask[:: self._step, :: self._step] == 0
@@ -87,7 +91,9 @@ def comparison(pair: Pair) -> Figure:
     size = (2 * _PANEL + 3 * _GAP, whole + _CROP + 3 * _HEADING + _GAP)
     figure = Figure(figsize=(size[0] / _DPI, size[1] / _DPI), dpi=_DPI)
     result = pair.result
-    title = f"alpha {result.alpha}      log density {result.log_density}      status {result.status}"
+    title = (
+        f"alpha {result.alpha}      log density {result.log_density}      status {result.status}"
+    )
     figure.suptitle(title, y=1 - 6 / size[1], fontsize=11)
 
     def panel(box: tuple[int, int, int, int], heading: str) -> Axes:
@@ -102,9 +108,13 @@ def comparison(pair: Pair) -> Figure:
         axes = panel((left, _GAP + _CROP + _HEADING, _PANEL, whole), heading)
         axes.imshow(pair.wholes[column], extent=(0, pair.width, pair.height, 0))
         for i, place in enumerate(pair.places):
-            axes.add_patch(Rectangle(place, pair.side, pair.side, fill=False, color="orange", linewidth=0.6))
+            axes.add_patch(
+                Rectangle(place, pair.side, pair.side, fill=False, color="orange", linewidth=0.6)
+            )
             box = (left + i * (_CROP + _GAP), _GAP, _CROP, _CROP)
-            panel(box, f"{pair.side} pixels from {place}").imshow(pair.crops(place)[column], interpolation="nearest")
+            panel(box, f"{pair.side} pixels from {place}").imshow(
+                pair.crops(place)[column], interpolation="nearest"
+            )
     return figure
 
 
@@ -121,7 +131,9 @@ def statistics(result: FitResult) -> Figure:
             )
             color = f"C{index}"
             axes.plot(angle, fitted, "_-", color=color, linewidth=1, markersize=9)
-            axes.errorbar(angle, measured, 2 * deviation * measured, fmt="o", color=color, markersize=3)
+            axes.errorbar(
+                angle, measured, 2 * deviation * measured, fmt="o", color=color, markersize=3
+            )
         axes.set(title=name.capitalize(), xlabel="Half-vector angle (degrees)", yscale="log")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))

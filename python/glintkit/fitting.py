@@ -65,14 +65,24 @@ def fit(
     if not isinstance(capture, Capture):
         raise TypeError("fit takes a Capture, such as Capture.flash(image, fov_deg=60)")
     settings = capture.settings.amended(
-        fixed=fixed, bounds=bounds, anisotropic=anisotropic, relative_area=relative_area, coat_index=coat_index
+        fixed=fixed,
+        bounds=bounds,
+        anisotropic=anisotropic,
+        relative_area=relative_area,
+        coat_index=coat_index,
     )
     capture, table = replace(capture, settings=settings), resolve_lut(lut)
     ranges = {"relative_area": (0.01, 1.0)} if settings.relative_area else {}
     ranges |= settings.bounds | {name: (value, value) for name, value in settings.fixed.items()}
     with reporter(progress) as report:
         found = _core.fit(
-            capture.photographs, table.core, device, report, ranges, settings.anisotropic, settings.coat_index
+            capture.photographs,
+            table.core,
+            device,
+            report,
+            ranges,
+            settings.anisotropic,
+            settings.coat_index,
         )
     is_absolute = any(each.tile_exposure for each in capture.photographs)
     record = {

@@ -15,13 +15,17 @@ def _natural(name: str) -> list[tuple[int, str]]:
 
 
 def find_panels(rig: Description, pattern: str) -> dict[str, Description]:
-    """`{panel}` stands for a panel's name, and `{image}` for the name of one of the rig's images."""
+    """`{panel}` stands for a panel's name, and `{image}` for that of one of the rig's images."""
     recordings = [each for image in rig.image for each in image.recordings]
     names = [each.name or "" for each in recordings]
     if any(each.file is not None for each in recordings):
-        raise ValueError("a rig's images take their files from the pattern; give each a name instead")
+        raise ValueError(
+            "a rig's images take their files from the pattern; give each a name instead"
+        )
     if len(names) > 1 and ("{image}" not in pattern or "" in names or len(set(names)) < len(names)):
-        raise ValueError("a rig of several images needs a name for each, and {image} in the pattern")
+        raise ValueError(
+            "a rig of several images needs a name for each, and {image} in the pattern"
+        )
     if len(names) > 1 and "{panel}" not in pattern:
         raise ValueError("with several images to a panel, the pattern needs {panel} as well")
 
@@ -32,7 +36,9 @@ def find_panels(rig: Description, pattern: str) -> dict[str, Description]:
     for part in parts:
         if part in fields:
             key = part[1:-1]
-            expression += f"(?P={key})" if f"(?P<{key}>" in expression else f"(?P<{key}>{fields[part]})"
+            expression += (
+                f"(?P={key})" if f"(?P<{key}>" in expression else f"(?P<{key}>{fields[part]})"
+            )
         else:
             expression += {"*": "[^/]*", "?": "[^/]"}.get(part, re.escape(part))
 
@@ -56,7 +62,11 @@ def find_panels(rig: Description, pattern: str) -> dict[str, Description]:
 
         images = [
             image.model_copy(
-                update={"brackets": tuple(each.model_copy(update=filled(each)) for each in image.brackets)}
+                update={
+                    "brackets": tuple(
+                        each.model_copy(update=filled(each)) for each in image.brackets
+                    )
+                }
                 if image.brackets
                 else filled(image)
             )

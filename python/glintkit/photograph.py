@@ -33,9 +33,9 @@ class Photograph:
     least_contrast: float
     width_mm: float | None
     uv_size_mm: float | None
-    fov_source: str | None
+    is_fov_from_exif: bool
     setting: float | None
-    """The camera's exposure as the file or EXIF has it, which means something only beside another."""
+    """The exposure as the file or EXIF has it, which means something only beside another."""
     setting_source: str | None
     tile_exposure: float | None
     # These depend on the other photographs.
@@ -117,7 +117,10 @@ def _mask_of(sample: Sample, width: int, height: int) -> Mask | None:
                 f"but the photograph is {width} x {height}"
             )
         used &= drawn > drawn.max() / 2
-    x, y = np.arange(width, dtype=np.float32) + 0.5, np.arange(height, dtype=np.float32)[:, None] + 0.5
+    x, y = (
+        np.arange(width, dtype=np.float32) + 0.5,
+        np.arange(height, dtype=np.float32)[:, None] + 0.5,
+    )
     if sample.region:
         left, top, across, down = sample.region
         if min(left, top, across - 1, down - 1, width - left - across, height - top - down) < 0:
@@ -155,7 +158,9 @@ class _Reader:
             )
         return to_linear(stored, choose_encoding(stored.dtype, self._given_encoding)), exif
 
-    def recording(self, table: Bracket | Recording, dark: Any = None) -> tuple[Pixels, Pixels | None, Exif]:
+    def recording(
+        self, table: Bracket | Recording, dark: Any = None
+    ) -> tuple[Pixels, Pixels | None, Exif]:
         pixels, exif = self.read(table.file)
         dark = dark if table.dark is None else table.dark
         return pixels, None if dark is None else self.read(dark)[0], exif
@@ -175,7 +180,11 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
 
     recordings = [reader.recording(bracket, image.dark) for bracket in image.recordings]
     is_typed = any(bracket.exposure for bracket in image.recordings)
-    settings = [bracket.exposure for bracket in image.recordings] if is_typed else [exif.exposure for *_, exif in recordings]
+    settings = (
+        [bracket.exposure for bracket in image.recordings]
+        if is_typed
+        else [exif.exposure for *_, exif in recordings]
+    )
     if len(settings) > 1 and None in settings:
         raise ValueError("give every bracket an exposure, or none if EXIF has them all")
     setting = min(each or 0 for each in settings) or None
@@ -198,7 +207,9 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
         brackets = zip(recordings, settings, strict=True)
         pixels = _core.develop([(*each[:2], own or 1) for each, own in brackets], shading)
 
-    is_from_exif = fov_deg and not image.camera.fov_deg and not (image.camera.distance_mm and width_mm)
+    is_from_exif = (
+        fov_deg and not image.camera.fov_deg and not (image.camera.distance_mm and width_mm)
+    )
     return Photograph(
         image.name or _name_of(reader.first),
         pixels,
@@ -209,7 +220,7 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
         _EIGHT_BIT_CONTRAST if reader.is_eight_bit else 0,
         width_mm,
         uv_size_mm,
-        "EXIF" if is_from_exif else fov_deg and "given" or None,
+        bool(is_from_exif),
         setting,
         ("given" if is_typed else "EXIF") if setting else None,
         tile_exposure,

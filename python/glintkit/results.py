@@ -70,7 +70,9 @@ class FitResult:
     def capture(self) -> Capture:
         """A result from `load_fit` reads its photographs again, from where they were."""
         if self._capture is None:
-            raise ValueError("this fit was made from arrays, so its photographs cannot be read again")
+            raise ValueError(
+                "this fit was made from arrays, so its photographs cannot be read again"
+            )
         if isinstance(self._capture, Description):
             capture = Capture.described(self._capture)
             for photograph, fitted in zip(capture.photographs, self.photographs, strict=True):
@@ -112,7 +114,11 @@ class FitResult:
 
     def __repr__(self) -> str:
         lines = [f"{name:18} {estimate}" for name, estimate in self.parameters.items()]
-        advice = [f"{name}: {text}" for name, text in self.undetermined.items() if text not in self.message]
+        advice = [
+            f"{name}: {text}"
+            for name, text in self.undetermined.items()
+            if text not in self.message
+        ]
         return "\n".join([f"{self.status}: {self.message}", *lines, *advice, *self.warnings])
 
 

@@ -38,8 +38,8 @@ def field_of_view(setup: Setup, width: int, focal_px: float | None) -> float | N
         focal_px = width * camera.distance_mm / across
     if focal_px is None:
         raise ValueError(
-            "the field of view is not in the photograph's EXIF; give it with --fov, or as fov_deg in Python "
-            "and under [camera] in capture.toml"
+            "the field of view is not in the photograph's EXIF; give it with --fov, "
+            "or as fov_deg in Python and under [camera] in capture.toml"
         )
     return math.degrees(2 * math.atan(width / 2 / focal_px))
 
@@ -60,7 +60,11 @@ def photographed_width(setup: Setup, width: int, fov_deg: float | None) -> float
 
 
 def rig_of(
-    setup: Setup, size: tuple[int, int], fov_deg: float | None, width_mm: float | None, uv_size_mm: float | None
+    setup: Setup,
+    size: tuple[int, int],
+    fov_deg: float | None,
+    width_mm: float | None,
+    uv_size_mm: float | None,
 ) -> Rig:
     light, sample = setup.light, setup.sample
 

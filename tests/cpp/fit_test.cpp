@@ -11,14 +11,15 @@ TEST_P(Fitting, RecoversASampleSeenInPerspectiveWithTheLightAside) {
   constexpr int side = 384;
   Picture picture =
       flash_picture({.width = side, .height = side, .alpha = 0.25, .log_density = 17});
-  Geometry& geometry = picture.frame.geometry;
-  geometry.w.y = 0.3F / side;
-  geometry.light.x += 0.3F;
-  geometry.eye.x -= 0.3F;
+  const Rig rig{.width = side,
+                .height = side,
+                .fov_deg = 50,
+                .camera = {0.3, 0.1, 1},
+                .light = {{-0.4, 0, 1.2, 1}}};
+  picture.frame.geometry = geometry_of(rig);
   const std::vector<float> pixels = render(picture, default_lut(), device());
 
-  const FitResult result =
-      fit({{pixels, side, side, 3, geometry}}, {.device = device(), .progress = {}});
+  const FitResult result = fit({{pixels, 3, rig}}, {.device = device()});
   EXPECT_EQ(result.status, FitStatus::ok);
   EXPECT_NEAR(result.parameters.at("alpha").value, 0.25, 0.0075);
   EXPECT_NEAR(result.parameters.at("log_density").value, 17, 0.3);

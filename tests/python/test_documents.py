@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from glintkit.description import read_description
+
 ROOT = Path(__file__).parents[2]
 PYTHON_BLOCK = re.compile(r"```python\n(.*?)```", re.DOTALL)
 PAGES = [
@@ -30,3 +32,10 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     names = {}
     exec("\n".join(PYTHON_BLOCK.findall(page.read_text())), names)
     assert "gk" in names
+
+
+@pytest.mark.parametrize("name", ["capture.md", "batches.md"])
+def test_a_pages_capture_file_is_valid(name, tmp_path):
+    text = re.search(r"```toml\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)[1]
+    (tmp_path / "capture.toml").write_text(text)
+    assert read_description(tmp_path / "capture.toml").image[1].light.angle_deg == 45

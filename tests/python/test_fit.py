@@ -3,7 +3,9 @@ import pickle
 
 import numpy as np
 import pytest
-from simulated_captures import flash_photograph, random_capture
+from capture_families import FAMILIES
+from fit_accuracy import summarize, trial
+from simulated_captures import View, blurred, flash_photograph, photograph, towards
 
 import glintkit as gk
 from glintkit import images
@@ -34,15 +36,162 @@ def test_captures_of_the_published_model(device, shared, name):
     assert_recovers(result, truth["alpha"], truth["log_density"])
 
 
-def test_random_paints_and_cameras(device):
-    covered = []
-    for seed in range(500, 510):
-        capture, glint = random_capture(seed)
-        result = gk.fit(capture, device=device)
-        assert_recovers(result, glint.alpha[0], glint.log_density)
-        covered.append(result.alpha.low < glint.alpha[0] < result.alpha.high)
-        covered.append(result.log_density.low < glint.log_density < result.log_density.high)
-    assert sum(covered) >= 15
+@pytest.mark.parametrize("family", ["flash", "jpeg"])
+def test_a_part_of_the_accuracy_study(device, family):
+    statuses, errors = zip(
+        *(trial(family, seed, device=device) for seed in range(500, 510)), strict=True
+    )
+    summary = summarize(errors)
+    assert set(statuses) == {"ok"}
+    assert summary["coverage"].sum() >= 1.6
+    assert np.all(summary["RMS"] < {"flash": (0.01, 0.1), "jpeg": (0.06, 0.6)}[family])
+    assert np.all(summary["median reach"] < 4 * summary["RMS"])
+
+
+@pytest.mark.parametrize("family", ["three_angles", "nine_lights", "cylinder"])
+def test_lab_geometries(device, family):
+    capture, glint = FAMILIES[family](500)
+    result = gk.fit(capture, device=device)
+    assert result.status == "ok"
+    assert result.alpha.value == pytest.approx(glint.alpha[0], rel=0.01)
+    assert result.log_density.value == pytest.approx(glint.log_density, abs=0.1)
+    assert not any("elliptical" in warning for warning in result.warnings)
+
+
+def test_one_distant_light_does_not_give_roughness(device):
+    pixels = photograph(GLINT, View(None, 256), 1e6 * towards(15))
+    capture = gk.Capture.of(
+        [{"file": pixels}], camera={"telecentric": True}, light={"angle_deg": 15}
+    )
+    result = gk.fit(capture, device=device)
+    assert result.status == "undetermined"
+    assert result.alpha == result.roughness == gk.Estimate()
+    assert "light angles" in result.undetermined["alpha"]
+    given = gk.fit(capture, fixed={"alpha": 0.2, "diffuse": 0.02 * np.pi, "coat": 0}, device=device)
+    assert given.log_density.value == pytest.approx(17.5, abs=0.3)
+
+
+def test_distant_lights_need_their_exposures():
+    view = View(None, 128)
+    images = [
+        {"file": photograph(GLINT, view, 1e6 * towards(angle)), "light": {"angle_deg": angle}}
+        for angle in (15, 30)
+    ]
+    assert gk.fit(gk.Capture.of(images, camera={"telecentric": True})).status == "undetermined"
+
+
+def test_anisotropy_and_its_direction(device):
+    glint = gk.Glint(alpha=(0.26, 0.16), log_density=19)
+    result = fitted(photograph(glint, View(50), direction_deg=30), device)
+    assert_recovers(result, np.sqrt(0.26 * 0.16), 19)
+    found = [result.parameters[name].value for name in ("alpha_x", "alpha_y", "direction_deg")]
+    assert found == pytest.approx([0.26, 0.16, 30], rel=0.03)
+
+
+def test_an_undeclared_curve_is_flagged():
+    capture = gk.Capture.flash(photograph(GLINT, View(50, 256, radius=3)), fov_deg=50)
+    for anisotropic in (None, False):
+        result = gk.fit(capture, anisotropic=anisotropic)
+        assert any("curvature" in warning for warning in result.warnings)
+        assert (result.parameters["anisotropy"].value == 1) == (anisotropic is False)
+
+
+def test_a_tilt_is_told_from_a_crop():
+    glint = gk.Glint(alpha=0.2, log_density=21)
+    for view, pose in (
+        (View(50, tilt=(12, 40)), "tilted"),
+        (View(50, shift=(0.2, 0.1)), "shifted"),
+    ):
+        result = fitted(photograph(glint, view))
+        assert result.photographs[0]["pose"] == pose
+        assert result.alpha.value == pytest.approx(0.2, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("fault", "name", "size"),
+    [
+        ("falloff", "falloff", 0.55),
+        ("ambient", "ambient", 0.01),
+        ("corner_blur", "corner_blur_ratio", 1.8),
+    ],
+)
+def test_the_faults_of_a_lens_and_a_room_are_fitted(device, fault, name, size):
+    glint = gk.Glint(alpha=0.25, log_density=20)
+    result = fitted(flash_photograph(glint, 55, **{fault: size}), device, 55)
+    assert_recovers(result, 0.25, 20)
+    assert result.parameters[name].value == pytest.approx(size, rel=0.2)
+
+
+def test_relative_area_on_request(device):
+    glint = gk.Glint(alpha=0.2, log_density=21, relative_area=0.3)
+    capture = gk.Capture.flash(flash_photograph(glint, 50, peak=0.3), fov_deg=50)
+    result = gk.fit(capture, relative_area=True, device=device)
+    assert_recovers(result, 0.2, 21)
+    assert result.parameters["relative_area"].value == pytest.approx(0.3, rel=0.15)
+
+
+def test_parameters_can_be_fixed_and_bounded():
+    capture = gk.Capture.flash(flash_photograph(GLINT, 50, size=256), fov_deg=50)
+    fixed = {"roughness": 0.5, "blur_px": 0.8, "falloff": 0.1, "coat_alpha": 0.03, "coat": 0.001}
+    result = gk.fit(capture, fixed=fixed, bounds={"log_density": (19, 22)})
+    for name, value in fixed.items():
+        assert result.parameters[name] == gk.Estimate(value, value, value)
+    assert result.log_density.value == 19
+    assert any("log_density is at a bound" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"fixed": {"alfa": 0.2}}, "no parameter 'alfa'.* alpha"),
+        ({"fixed": {"alpha": 7}}, "alpha is 7, but must be from 0.01 to 1"),
+        ({"bounds": {"alpha": (0.3, 0.2)}}, "alpha is 0.2, but must be from 0.3"),
+        ({"fixed": {"alpha": 0.2}, "bounds": {"alpha": (0.1, 0.3)}}, "both fixed and bounded"),
+        ({"fixed": {"alpha": 0.2, "roughness": 0.4}}, "not both"),
+        ({"coat_index": 0.5}, "coat_index is 0.5"),
+    ],
+)
+def test_a_bad_range_is_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        gk.fit(gk.Capture.flash(gk.simulate_flash(width=64, height=64), fov_deg=50), **options)
+
+
+def test_the_colours_of_flakes_and_base():
+    flakes, base = np.array([1.6, 0.9, 0.3]), np.array([0.3, 1.1, 2.0])
+    channels = [
+        flash_photograph(GLINT, 50, size=256, peak=0.1 * own, base=0.02 * under)
+        for own, under in zip(flakes, base, strict=True)
+    ]
+    result = fitted(np.dstack(channels))
+    for lobe, color in (("flake", flakes), ("base", base)):
+        found = [result.colors[f"{lobe}_{name}"].value for name in ("red", "green", "blue")]
+        assert found == pytest.approx(color / (color @ [0.2126, 0.7152, 0.0722]), abs=0.05)
+    assert result.colors["sparkle_tint"].value < 0.1
+
+
+def test_a_smooth_real_photographs_mottle_is_not_sparkle(gpu, shared):
+    result = fitted(shared / "photos" / "smooth_gloss.JPG", gpu, 62)
+    assert (result.status, result.log_density.value) == ("no_sparkle", None)
+
+
+def test_the_halves_of_a_real_photograph_agree(gpu, shared):
+    left, right = (
+        fitted(shared / "photos" / "black_flake.JPG", gpu, 62, region=region)
+        for region in ((0, 0, 1755, 3024), (1755, 0, 2277, 3024))
+    )
+    assert left.status == right.status == "ok"
+    assert left.alpha.value == pytest.approx(right.alpha.value, rel=0.1)
+    assert max(left.log_density.low, right.log_density.low) < min(
+        left.log_density.high, right.log_density.high
+    )
+
+
+def test_a_mottle_is_not_sparkle():
+    smooth = flash_photograph(gk.Glint(alpha=0.25, log_density=100), 50)
+    noise = np.random.default_rng(0).normal(size=(3, 280, 280))
+    mottle = sum(sigma * blurred(each, sigma) for each, sigma in zip(noise, (1, 2, 3), strict=True))
+    result = fitted(smooth * (1 + 0.05 * np.kron(mottle, np.ones((2, 2)))))
+    assert (result.status, result.log_density.value) == ("no_sparkle", None)
 
 
 def test_a_real_photograph_at_two_sizes(device, shared):
@@ -147,11 +296,11 @@ def test_jpeg_artefacts_are_not_sparkle(tmp_path, seed):
     assert fitted(tmp_path / "smooth.jpg").status == "no_sparkle"
 
 
-def test_a_missing_highlight_or_focus_is_undetermined():
+def test_a_missing_highlight_or_focus_gives_no_density():
     corner = fitted(gk.simulate_flash()[:200, :200], fov_deg=20.65)
     assert (corner.status, "highlight" in corner.message) == ("undetermined", True)
-    blurred = fitted(gk.simulate_flash(log_density=14, blur_px=6.5))
-    assert (blurred.status, "focus" in blurred.message) == ("undetermined", True)
+    soft = fitted(gk.simulate_flash(log_density=14, blur_px=6.5))
+    assert (soft.status, "focus" in soft.message) == ("no_sparkle", True)
 
 
 def test_captures_and_results_pickle_and_save_with_numpy_scalars(tmp_path):
@@ -161,7 +310,7 @@ def test_captures_and_results_pickle_and_save_with_numpy_scalars(tmp_path):
     copy = pickle.loads(pickle.dumps(result))
     np.testing.assert_array_equal(copy.render(), result.render())
     copy.save(tmp_path)
-    assert json.loads((tmp_path / "fit.json").read_text()) == result.to_dict()
+    assert json.loads((tmp_path / "fit.json").read_text()) == result.to_dict(tmp_path)
 
 
 def test_noise_without_a_highlight_is_undetermined():

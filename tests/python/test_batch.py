@@ -1,0 +1,126 @@
+import csv
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from simulated_captures import flash_photograph
+
+import glintkit as gk
+from glintkit import images
+
+ALPHAS = {"standard": 0.2, "panel 2": 0.2, "panel 10": 0.26, "=1+1": 0.2}
+
+
+def write_panel(path, alpha, seed=0, **options):
+    glint = gk.Glint(alpha=alpha, log_density=19)
+    images.write(path, flash_photograph(glint, 50, size=128, seed=seed, **options))
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rig.toml").write_text("[camera]\nfov_deg = 50\n[sample]\nwidth_mm = 40\n")
+    for seed, (name, alpha) in enumerate(ALPHAS.items()):
+        write_panel(tmp_path / "shots" / f"{name}.exr", alpha, seed)
+    return tmp_path
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {row["panel"]: row for row in csv.DictReader(file)}
+
+
+def times(lab):
+    return {path.parent.name: path.stat().st_mtime_ns for path in lab.glob("all.fits/*/fit.json")}
+
+
+def test_one_bad_capture_stops_nothing(lab):
+    (lab / "shots" / "broken.exr").write_text("not an image")
+    command = ["batch", "rig.toml", "shots/*.exr", "-o", "all.csv", "--standard", "standard"]
+    done = subprocess.run(
+        [sys.executable, "-m", "glintkit", *command], capture_output=True, text=True
+    )
+    assert (done.returncode, "broken" in done.stderr) == (1, True)
+    rows = table(lab / "all.csv")
+    assert list(rows) == ["'=1+1", "broken", "panel 2", "panel 10", "standard"]
+    assert [row["status"] for row in rows.values()] == ["ok", "error", "ok", "ok", "ok"]
+    assert "cannot be read" in rows["broken"]["message"]
+    assert (rows["panel 2"]["alpha_differs"], rows["panel 10"]["alpha_differs"]) == (
+        "False",
+        "True",
+    )
+    assert float(rows["panel 10"]["alpha_change"]) == pytest.approx(0.06, abs=0.01)
+
+
+def test_a_rerun_fits_only_what_is_missing_or_changed(lab):
+    def interrupt(stage, done):
+        if done >= 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        gk.fit_batch("rig.toml", "shots/{panel}.exr", "all.csv", progress=interrupt)
+    before = times(lab)
+    assert len(before) == 2
+    write_panel(lab / "shots" / "panel 2.exr", 0.3)
+    rows = gk.fit_batch("rig.toml", "shots/{panel}.exr", "all.csv")
+    assert [name for name in before if times(lab)[name] != before[name]] == ["panel 2"]
+    assert [row["alpha"] for row in rows] == pytest.approx([0.2, 0.3, 0.26, 0.2], rel=0.05)
+
+
+def test_several_images_to_a_panel(lab):
+    (lab / "rig.toml").write_text(
+        '[camera]\nfov_deg = 50\n[[image]]\nname = "dim_1"\nexposure = 1\n'
+        "[[image]]\nname = 2\nexposure = 2\n"
+    )
+    for name, gain in (("a_b_dim_1", 1), ("a_b_2", 2), ("c_2", 2)):
+        write_panel(lab / "pairs" / f"{name}.exr", 0.25, gain, gain=gain)
+    whole, partial = gk.fit_batch("rig.toml", "pairs/{panel}_{image}.exr", "all.csv", reports=True)
+    assert (whole["panel"], whole["alpha"]) == ("a_b", pytest.approx(0.25, rel=0.03))
+    assert (lab / "all.fits" / "a_b" / "report.html").exists()
+    assert (partial["status"], "c_dim_1.exr" in partial["message"]) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "options", "message"),
+    [
+        ("nothing/*.exr", {}, "no file matches"),
+        ("shots/*.exr", {"standard": "nope"}, "neither a panel nor"),
+        ("shots/*.exr", {"device": "tpu"}, "tpu"),
+    ],
+)
+def test_a_bad_batch_is_refused_before_any_fit(lab, pattern, options, message):
+    with pytest.raises(ValueError, match=message):
+        gk.fit_batch("rig.toml", pattern, "all.csv", **options)
+    assert not list(lab.glob("all*"))
+
+
+def test_a_cluster_survives_a_killed_worker(lab):
+    distributed = pytest.importorskip("distributed")
+    for seed in range(6):
+        write_panel(lab / "shots" / f"extra {seed}.exr", 0.3, seed)
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with distributed.LocalCluster(**options, env={"OMP_NUM_THREADS": "1"}) as cluster:
+        victims = [cluster.workers[0].pid]
+
+        def kill_one(stage, done):
+            while victims:
+                os.kill(victims.pop(), signal.SIGKILL)
+
+        gk.fit_batch(
+            "rig.toml",
+            "shots/*.exr",
+            "all.csv",
+            scheduler=cluster.scheduler_address,
+            progress=kill_one,
+        )
+    assert not victims
+    gk.fit_batch("rig.toml", "shots/*.exr", "here.csv")
+    assert len(table(lab / "all.csv")) == 10
+    assert table(lab / "all.csv") == table(lab / "here.csv")

@@ -1,0 +1,190 @@
+"""capture.toml, EXIF, masks and calibration."""
+
+import numpy as np
+import pytest
+from simulated_captures import MARGIN, View, flash_photograph, photograph, radiance, recorded
+
+import glintkit as gk
+from glintkit import images
+
+GLINT = gk.Glint(alpha=0.2, log_density=17.5)
+PIXELS = flash_photograph(GLINT, 50, size=128)
+CLEAN = """format = 1
+[camera]
+fov_deg = 50.0
+[sample]
+width_mm = 80.0
+[[image]]
+file = "shots/é 1.exr"
+light = { angle_deg = 15.0, distance_mm = 300.0 }
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    images.write(tmp_path / "shots" / "é 1.exr", PIXELS)
+
+    def loaded(text):
+        (tmp_path / "capture.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return gk.Capture.load(tmp_path / "capture.toml")
+
+    return loaded
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(".0", ""),
+        CLEAN.replace('"shots/é 1.exr"', r"'shots\é 1.exr'"),
+        CLEAN.replace("[[image]]", "[image]"),
+        CLEAN.replace("width_mm = 80.0", "pixel_mm = 0.625"),
+        CLEAN.replace("light = {", "[light]\n#").replace(
+            "#", "angle_deg = 15\ndistance_mm = 300\n#"
+        ),
+    ],
+)
+def test_a_file_as_people_type_it(load, text):
+    (clean,), (typed,) = load(CLEAN).photographs, load(text).photographs
+    assert (typed.rig, typed.checksum) == (clean.rig, clean.checksum)
+    assert clean.rig.light == pytest.approx(
+        (3.75 * np.sin(np.pi / 12), 0, 3.75 * np.cos(np.pi / 12), 1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("fov_deg", "fov_degs", "camera.fov_degs is not a key; did you mean fov_deg"),
+        ("angle_deg", "angel_deg", "image 1.light.angel_deg is not a key; did you mean angle_deg"),
+        ("width_mm", "fov_deg", r"it belongs in \[camera\]"),
+        ("50.0", "true", "must be a number"),
+        ("50.0", "nan", "finite"),
+        ("50.0", '"50,5"', "fov_deg is '50,5'"),
+        ("80.0", "-80", "width_mm is -80"),
+        ("width_mm = 80.0", "", "distance_mm needs the photographed width"),
+        ("width_mm = 80.0", "width_mm = 80\npixel_mm = 1", "only one of width_mm and pixel_mm"),
+        ("fov_deg = 50.0", "", "field of view is not in the photograph's EXIF"),
+        ("fov_deg = 50.0", "fov_deg = 50\ndistance_mm = 500", "give two of the three"),
+        ("shots/é", r"shots\é", "single quotes"),
+        ("shots/é", r"shots\té", "single quotes"),
+        ("format = 1", "format = 2", "format is 2"),
+        ('file = "shots/é 1.exr"', "", "needs a file"),
+        ("80.0", "80\nregion = [100, 0, 64, 64]", "must lie within the 128 x 128"),
+        ("80.0", "80\ncorners = [[0, 0], [0, 99], [99, 99], [99, 0]]", "clockwise"),
+        ("80.0", "80\nheight_mm = 20\ncorners = [[0, 0], [99, 0], [99, 99], [0, 99]]", "ratio 1"),
+    ],
+)
+def test_a_mistake_is_named(load, old, new, message):
+    with pytest.raises(ValueError, match=message):
+        load(CLEAN.replace(old, new))
+
+
+def test_a_sample_that_the_camera_would_miss_is_refused(load):
+    with pytest.raises(ValueError, match="off the sample"):
+        gk.fit(load(CLEAN.replace("80.0", "80\nradius_x_mm = 20")))
+
+
+def tagged(path, pixels, **tags):
+    tags = {"Exif:FocalLengthIn35mmFilm": 26, "FNumber": 2.0, "Exif:ISOSpeedRatings": 100, **tags}
+    images.write(path, np.round(255 * pixels).astype(np.uint8), tags)
+    return path
+
+
+def test_the_field_of_view_comes_from_exif_and_follows_the_rotation(tmp_path):
+    for orientation, across in ((1, 0.8), (6, 0.6)):
+        path = tagged(tmp_path / "phone.jpg", PIXELS[:96], Orientation=orientation)
+        (found,) = gk.Capture.flash(path).photographs
+        assert np.tan(np.radians(found.rig.fov_deg / 2)) == pytest.approx(
+            across * 43.267 / 52, 1e-4
+        )
+    assert gk.Capture.flash(path, fov_deg=40).photographs[0].rig.fov_deg == 40
+    cropped = {"Exif:PixelXDimension": 4000, "Exif:PixelYDimension": 3000}
+    with pytest.raises(ValueError, match="--fov"):
+        gk.Capture.flash(tagged(tmp_path / "cropped.jpg", PIXELS, **cropped))
+
+
+def test_exposures_are_never_assumed(tmp_path):
+    files = [
+        tagged(tmp_path / "a.jpg", PIXELS, ExposureTime=0.01),
+        tagged(tmp_path / "b.jpg", PIXELS, ExposureTime=0.02, FNumber=4.0),
+        PIXELS,
+    ]
+    capture = gk.Capture.of([{"file": file} for file in files], camera={"fov_deg": 50})
+    assert [each.exposure for each in capture.photographs] == pytest.approx(
+        [1, 0.5, None], rel=1e-3
+    )
+
+
+def test_masked_pixels_do_not_count(device):
+    pixels = flash_photograph(GLINT, 50)
+    mask = np.ones(pixels.shape, bool)
+    mask[200:260, 300:] = False
+    results = []
+    for stain in (0, 50):
+        pixels[~mask], pixels[:, :40] = stain, stain
+        capture = gk.Capture.flash(pixels, fov_deg=50, mask=mask, region=(40, 0, 472, 512))
+        results.append(gk.fit(capture, device=device))
+    assert results[0].parameters == results[1].parameters
+    assert results[0].alpha.value == pytest.approx(0.2, rel=0.02)
+    assert results[0].photographs[0]["masked_fraction"] == pytest.approx(
+        (40 * 512 + 60 * 212) / 512**2
+    )
+
+
+def test_brackets_and_a_dark_frame_give_the_unclipped_image():
+    view = View(50, 256)
+    scene = radiance(GLINT, view, peak=0.3)
+    dark = 0.02 + 0.01 * np.random.default_rng(0).random((256, 256), np.float32)
+    brackets = [
+        {
+            "file": np.minimum(recorded(gain * scene, view, seed=gain) + dark, 1),
+            "exposure": gain / 100,
+        }
+        for gain in (16, 1, 4)
+    ]
+    (merged,) = gk.Capture.of(
+        [{"brackets": brackets, "dark": dark}], camera={"fov_deg": 50}
+    ).photographs
+    clean = recorded(scene, view, electrons=1e12)
+    merged_error, single_error = (
+        np.abs(pixels / clean - 1) for pixels in (merged.pixels[..., 0], brackets[1]["file"] - dark)
+    )
+    assert np.median(merged_error) < np.median(single_error) / 2
+    assert np.quantile(merged_error[clean > 0.3], 0.95) < 0.03
+    del brackets[0]["exposure"]
+    with pytest.raises(ValueError, match="every bracket an exposure"):
+        gk.Capture.of([{"brackets": brackets}], camera={"fov_deg": 50})
+
+
+def test_a_flat_field_takes_out_any_shading():
+    glint, view = gk.Glint(alpha=0.35, log_density=20), View(50)
+    shading = np.linspace(1, 0.5, 512 + 2 * MARGIN) * (1 - 0.4 * view.field)
+    camera = {"fov_deg": 50, "flat_field": recorded(0.7 * shading, view, seed=1)}
+    result = gk.fit(
+        gk.Capture.of([{"file": recorded(radiance(glint, view) * shading, view)}], camera=camera)
+    )
+    assert result.alpha.value == pytest.approx(0.35, rel=0.015)
+    assert "falloff" not in result.parameters
+
+
+def test_a_white_tile_makes_brightness_absolute():
+    view = View(50)
+    pixels = photograph(GLINT, view, gain=0.4, falloff=0.4)
+    tile = recorded(0.8 * 0.9 / np.pi * view.lit()[2], view, falloff=0.4, seed=1)
+    image = {
+        "file": pixels,
+        "exposure": 1,
+        "white_tile": {"file": tile, "reflectance": 0.9, "exposure": 2},
+    }
+    result = gk.fit(gk.Capture.of([image], camera={"fov_deg": 50}))
+    assert result.brightness == "absolute"
+    assert result.parameters["diffuse"].value == pytest.approx(0.02 * np.pi, rel=0.02)
+    assert result.parameters["flake_brightness"].value == pytest.approx(
+        0.12 * 4 * np.pi * 0.04, rel=0.03
+    )
+    assert gk.fit(gk.Capture.flash(PIXELS, fov_deg=50)).brightness == "relative"
+    with pytest.raises(ValueError, match="white tile is clipped"):
+        gk.Capture.of(
+            [{"file": pixels, "white_tile": np.minimum(9 * tile, 1)}], camera={"fov_deg": 50}
+        )
