@@ -30,7 +30,7 @@ add_library(glintkit STATIC
   backend/lut_table.cpp backend/sample_list.cpp backend/threads.cpp
   cpu/cpu_backend.cpp cpu/device.cpp cpu/kernels.cpp
   cuda/grid_plan.cpp
-  host/calibration.cpp host/capture.cpp host/device.cpp host/evaluation.cpp host/glint.cpp
+  host/calibration.cpp host/capture.cpp host/clipping.cpp host/device.cpp host/evaluation.cpp host/glint.cpp
   host/lut.cpp host/picture.cpp host/rig.cpp host/smooth_lobe.cpp
   host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp host/fit/indices.cpp
   host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp host/fit/parameters.cpp

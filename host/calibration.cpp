@@ -1,9 +1,11 @@
 #include "host/calibration.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "backend/errors.h"
 #include "backend/threads.h"
+#include "host/clipping.h"
 
 namespace glintkit {
 namespace {
@@ -19,23 +21,24 @@ float signal(const Recording& recording, std::int64_t i) {
   return recording.pixels[i] - (recording.dark.empty() ? 0 : recording.dark[i]);
 }
 
-/// A quantile of a spread-out sample of the finite values.
-float quantile(std::span<const float> values, double q) {
-  std::vector<float> some{0};
-  for (std::size_t i = 0; i < values.size(); i += values.size() / 300'000 * 6 + 1) {
-    if (std::isfinite(values[i])) {
-      some.push_back(values[i]);
+/// Dark frames and shading leave clipped pixels at many levels, and the fit needs one.
+void level_clipped(std::vector<float>& pixels, const std::vector<std::uint8_t>& is_clipped) {
+  std::vector<float> clipped;
+  for (std::size_t i = 0; i < pixels.size(); ++i) {
+    if (is_clipped[i] != 0 && std::isfinite(pixels[i])) {
+      clipped.push_back(pixels[i]);
     }
   }
-  const auto chosen = some.begin() + std::lround(q * static_cast<double>(some.size() - 1));
-  std::ranges::nth_element(some, chosen);
-  return *chosen;
-}
-
-/// Values from here on may be clipped. Hot pixels do not move it, and distrusting the brightest few
-/// of a frame that does not clip does no harm.
-float clipping_level(const Recording& recording) {
-  return 0.98F * quantile(recording.pixels, 0.9999);
+  if (clipped.empty()) {
+    return;
+  }
+  const auto lower_quartile = clipped.begin() + std::ssize(clipped) / 4;
+  std::ranges::nth_element(clipped, lower_quartile);
+  const float white = *lower_quartile;
+  require(white > 0, "the dark frame is as bright as the photograph");
+  for (std::size_t i = 0; i < pixels.size(); ++i) {
+    pixels[i] = is_clipped[i] != 0 ? white : std::min(pixels[i], white);
+  }
 }
 
 }  // namespace
@@ -43,8 +46,8 @@ float clipping_level(const Recording& recording) {
 Shading::Shading(const char* name, const Recording& even, ImageShape shape,
                  std::span<const std::uint8_t> mask, const Geometry* lit_by) {
   check_size(even, shape);
-  require(quantile(even.pixels, 0.95) < 1 || quantile(even.pixels, 0.95) < quantile(even.pixels, 1),
-          "the ", name, " is clipped; photograph it with a shorter exposure");
+  const std::array levels = clipping_levels(even.pixels, shape.channels, mask);
+  std::atomic<std::int64_t> clipped = 0;
   const int side = std::max(std::min(shape.width, shape.height) / 32, 4);
   for (int channel = 0; channel < shape.channels; ++channel) {
     const BlockMap& map =
@@ -55,15 +58,24 @@ Shading::Shading(const char* name, const Recording& even, ImageShape shape,
             const float value = signal(even, pixel * shape.channels + channel);
             if (std::isfinite(value) && (mask.empty() || mask[pixel] != 0)) {
               recorded += value;
+              if (even.pixels[pixel * shape.channels + channel] >= levels[channel]) {
+                ++clipped;
+              }
               light += lit_by == nullptr ? 1 : surface_point(*lit_by, x + 0.5, y + 0.5).irradiance;
             }
           });
           return static_cast<float>(recorded / light);
         });
-    const float peak = peaks_.emplace_back(quantile(map.values(), 1));
+    const float peak =
+        peaks_.emplace_back(std::reduce(map.values().begin(), map.values().end(), 0.0F,
+                                        [](float a, float b) { return max(a, b); }));
     require(std::ranges::none_of(map.values(), [&](float value) { return value <= 0.02 * peak; }),
             "the ", name, " is black in part of the region in use; mask that part");
   }
+  // A simulated flat field may be 1 everywhere, and then it does no harm.
+  require(clipped * 100 < std::ssize(even.pixels) ||
+              (lit_by == nullptr && clipped == std::ssize(even.pixels)),
+          "the ", name, " is clipped; photograph it with a shorter exposure");
   if (lit_by != nullptr) {
     std::ranges::fill(peaks_, std::ranges::max(peaks_));
   }
@@ -82,39 +94,37 @@ Shading Shading::of_white_tile(const Recording& tile, int channels, const Rig& r
 }
 
 std::vector<float> develop(std::span<const Recording> brackets, ImageShape shape,
-                           const Shading* shading) {
-  std::vector<float> clipped_from;
+                           std::span<const std::uint8_t> mask, const Shading* shading) {
+  std::vector<std::array<float, 3>> levels;
   for (const Recording& bracket : brackets) {
     check_size(bracket, shape);
     in_range("an exposure", bracket.exposure, 1e-30, 1e30);
-    clipped_from.push_back(clipping_level(bracket));
+    levels.push_back(clipping_levels(bracket.pixels, shape.channels, mask));
   }
-  const auto shortest = std::ranges::min_element(brackets, {}, &Recording::exposure);
-  const float white = clipped_from[shortest - brackets.begin()] - quantile(shortest->dark, 0.99);
-  require(white > 0, "the dark frame is as bright as the photograph");
-  std::vector<float> merged(shortest->pixels.size());
+  const Recording& shortest = *std::ranges::min_element(brackets, {}, &Recording::exposure);
+  std::vector<float> merged(shortest.pixels.size());
+  std::vector<std::uint8_t> is_clipped(merged.size());
   parallel_for(shape.height, 16, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t y = first; y < first + count; ++y) {
-      for (int n = 0; n < shape.width * shape.channels; ++n) {
-        const std::int64_t i = y * shape.width * shape.channels + n;
+    const Rectangle rows{0, static_cast<int>(first), shape.width, static_cast<int>(count)};
+    rows.each_pixel(shape.width, [&](int x, int y, std::int64_t pixel) {
+      for (int c = 0; c < shape.channels; ++c) {
+        const std::int64_t i = pixel * shape.channels + c;
         // Pooling the light of all the unclipped brackets is the best estimate under shot noise.
         double light = 0;
         double exposure = 0;
         for (std::size_t b = 0; b < brackets.size(); ++b) {
-          if (!(brackets[b].pixels[i] >= clipped_from[b])) {
+          if (!(brackets[b].pixels[i] >= clip_margin * levels[b][c])) {
             light += signal(brackets[b], i);
-            exposure += brackets[b].exposure / shortest->exposure;
+            exposure += brackets[b].exposure / shortest.exposure;
           }
         }
-        const float shade =
-            shading == nullptr
-                ? 1
-                : shading->at(n / shape.channels, static_cast<int>(y), n % shape.channels);
-        merged[i] =
-            exposure > 0 ? std::min(static_cast<float>(light / exposure / shade), white) : white;
+        is_clipped[i] = exposure == 0 && (mask.empty() || mask[pixel] != 0) ? 1 : 0;
+        merged[i] = (exposure == 0 ? signal(shortest, i) : static_cast<float>(light / exposure)) /
+                    (shading == nullptr ? 1 : shading->at(x, y, c));
       }
-    }
+    });
   });
+  level_clipped(merged, is_clipped);
   return merged;
 }
 

@@ -50,6 +50,6 @@ class Shading {
 /// Merges brackets into the units of the shortest, less their dark frames and any shading. Pixels
 /// that every bracket clips come out at one level, which no other exceeds.
 std::vector<float> develop(std::span<const Recording> brackets, ImageShape shape,
-                           const Shading* shading);
+                           std::span<const std::uint8_t> mask, const Shading* shading);
 
 }  // namespace glintkit

@@ -22,6 +22,7 @@ struct SparkleBins {
   int scales;  // scale k averages 2^k x 2^k pixels
   /// What the rings span. Where the two are equal, rings follow the lens's field and not slope.
   float least_slope, most_slope;
+  float rings_used;
   float dark;  // added to both sides of every ratio, so that black is finite
 
   /// The number of counters, which is also the key of a pixel that is not counted.
@@ -40,8 +41,8 @@ struct SparkleBins {
 
   /// Rings are narrow near the highlight, where a coat changes quickly.
   template <class Real>
-  GLINTKIT_INLINE static Real ring(Real place) {
-    return min(Floor(sqrt(place) * static_cast<float>(rings)).value(), rings - 1.0F);
+  GLINTKIT_INLINE Real ring(Real place) const {
+    return min(Floor(sqrt(place) * rings_used).value(), rings_used - 1.0F);
   }
 
   /// A NaN value, reference or place is not counted.

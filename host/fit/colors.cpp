@@ -10,6 +10,8 @@ namespace {
 
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
+/// Errors in the lobes themselves, which patches share, mix their colours by about this much.
+constexpr double lobe_mixing = 0.02;
 using PerPatch = std::array<Matrix3d, Shot::patches>;
 
 const Vector3d to_luminance = Eigen::Vector3f(luminance_weights).cast<double>();
@@ -114,7 +116,7 @@ FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool
             (total(target, patch).col(c).array() + pull * towards).matrix())[lobe];
       };
       const Estimate grey = jackknife([&](int patch) { return color(patch, 1); });
-      const double reach = grey.high - grey.value + abs(color(-1, 2) - grey.value);
+      const double reach = grey.high - grey.value + abs(color(-1, 2) - grey.value) + lobe_mixing;
       (*lobes[lobe].second)[c++] = max(grey.value, 0.0);
       fitted.estimates[std::string(lobes[lobe].first) + channel] = {
           max(grey.value, 0.0), max(grey.value - reach, 0.0), max(grey.value + reach, 0.0)};

@@ -6,10 +6,14 @@ namespace glintkit {
 
 using Eigen::VectorXd;
 
+Names falloffs_of(const Parameters& parameters) {
+  return parameters.where(
+      [](const Parameter& p) { return p.name.starts_with("falloff") && !p.is_held(); });
+}
+
 std::vector<Explanation> other_falloffs(const Unknowns& unknowns, const VectorXd& x) {
   const Parameters& parameters = unknowns.parameters();
-  const Names falloffs = parameters.where(
-      [](const Parameter& p) { return p.name.starts_with("falloff") && !p.is_held(); });
+  const Names falloffs = falloffs_of(parameters);
   if (falloffs.empty()) {
     return {};
   }

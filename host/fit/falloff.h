@@ -11,6 +11,9 @@ struct Explanation {
   double excess;  // its chi-square on the block means, priors included, less the given fit's
 };
 
+/// Those that are fitted.
+Names falloffs_of(const Parameters& parameters);
+
 /// The fit at x, moved as the block means ask to each of a few other fall-offs. The best is first.
 std::vector<Explanation> other_falloffs(const Unknowns& unknowns, const Eigen::VectorXd& x);
 

@@ -62,21 +62,44 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
   return result;
 }
 
-/// Where the block means favour a fall-off far from the first trial's, a second trial starts there.
-/// It wins only if it matches to within chance, since a fall-off can also mimic a lobe's odd shape.
-std::optional<Trial> better_trial(const Trial& first, const Workshop& workshop) {
-  constexpr double least_gain = 8;
-  const std::vector<Explanation>& others = first.findings.other_falloffs;
-  const bool is_faulty = first.refined.misfit > evident_misfit;
-  if (others.empty() || others.front().excess > -least_gain || (is_faulty && first.is_large)) {
-    return {};
+/// Where a fall-off far from the first trial's may be the true one, other trials start there. One
+/// wins only if it matches to within chance, since a fall-off can also mimic a lobe's odd shape.
+std::unique_ptr<Trial> best_trial(const Unknowns& unknowns, const Workshop& workshop) {
+  auto best = std::make_unique<Trial>(run_trial(unknowns, workshop, {}));
+  const std::vector<Explanation> others = best->findings.other_falloffs;
+  const bool is_faulty = best->refined.misfit > evident_misfit;
+  if (others.empty() || (best->is_large && is_faulty)) {
+    return best;
   }
-  Trial second = run_trial(first.unknowns, workshop, others.front().x);
-  const Refinement::Result& ours = second.refined;
-  const Refinement::Result& theirs = first.refined;
-  const bool wins = is_faulty ? ours.mean_misfit < min(evident_misfit, theirs.mean_misfit / 3)
-                              : ours.total_misfit < theirs.total_misfit - 0.1;
-  return wins ? std::optional(std::move(second)) : std::nullopt;
+  const Parameters& parameters = unknowns.parameters();
+  const auto falloff_of = [&](const VectorXd& x) {
+    return parameters.get(x, falloffs_of(parameters).front());
+  };
+  const double found = falloff_of(best->findings.solution.x);
+  const bool is_suspect =
+      !is_faulty && !best->is_large && (found > 0.05 || best->refined.total_misfit > 1.4);
+  int tries_left = is_suspect ? 2 : 1;
+  for (const Explanation& other : others) {
+    if (other.excess > (is_suspect ? 6 : -8) || abs(falloff_of(other.x) - found) < 0.1 ||
+        tries_left-- <= 0) {
+      continue;
+    }
+    auto rival = std::make_unique<Trial>(run_trial(best->unknowns, workshop, other.x));
+    const Refinement::Result& ours = rival->refined;
+    const Refinement::Result& theirs = best->refined;
+    // Estimated variances make a misfit uncertain by about this much.
+    constexpr double luck = 0.12;
+    const double gain = theirs.total_misfit - ours.total_misfit;
+    if (getenv("DBG"))
+      fprintf(stderr, "second f %.2f from %.2f: %.2f vs %.2f\n", falloff_of(ours.solution.x),
+              falloff_of(other.x), ours.total_misfit, theirs.total_misfit);
+    if (is_faulty ? ours.mean_misfit < min(evident_misfit, theirs.mean_misfit / 3) : gain > (found > 0.05 ? luck : 2 * luck)) {
+      std::swap(best, rival);
+    } else if (!is_faulty && gain > -luck) {
+      best->findings.rivals.push_back(ours.solution.x);
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -100,10 +123,9 @@ FitResult fit(const Capture& capture, const FitOptions& options) {
                           }};
   workshop.report(nullptr, 0);
   const std::vector<Shot> shots = shots_of(capture, options);
-  const Trial first = run_trial(Unknowns(shots, options), workshop, {});
-  const std::optional<Trial> second = better_trial(first, workshop);
+  const std::unique_ptr<Trial> trial = best_trial(Unknowns(shots, options), workshop);
   workshop.report("Counting flakes and reading colours", 1);
-  FitResult result = result_of(second ? *second : first, options);
+  FitResult result = result_of(*trial, options);
   if (options.progress) {
     options.progress("Done", 1);
   }

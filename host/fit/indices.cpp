@@ -68,9 +68,10 @@ SparkleIndices sparkle_indices(const Shot& shot, const Geometry& geometry, const
     all_pixels += block.pixels;
   }
   const double pixel_mm = std::sqrt(uv_area / all_pixels) * shot.photograph.mm_per_uv.value_or(NAN);
-  const int grain = shot.photograph.mm_per_uv
-                        ? static_cast<int>(clamp(rint(grain_mm / pixel_mm), 1.0, side / 2.0))
-                        : grain_without_scale;
+  const int grain =
+      shot.photograph.mm_per_uv
+          ? static_cast<int>(clamp(rint(grain_mm / pixel_mm), 1.0, std::min(width, height) / 8.0))
+          : grain_without_scale;
 
   // Grains cover the image but for its rim, so every marked pixel has four neighbours.
   std::vector<std::uint8_t> marks(pixels.size());

@@ -6,14 +6,13 @@
 
 #include "backend/errors.h"
 #include "backend/threads.h"
+#include "host/clipping.h"
 
 namespace glintkit {
 namespace {
 
 constexpr std::int64_t grain = 1 << 17;
 constexpr std::int64_t least_pixels = 4096;
-/// JPEG rings around clipped areas, so the last two 8-bit codes count as clipped too.
-constexpr float clip_margin = 0.98F;
 
 /// Pixel counts by luminance, in steps of about 1%: the bin is the float's top bits.
 struct LevelCounts {
@@ -29,7 +28,8 @@ struct LevelCounts {
 /// Calls visit(luminance, brightest channel, index) for a range of pixels. Negative values are
 /// black, and both numbers are NaN for a pixel that is masked or not finite.
 template <class Visit>
-void each_pixel(const Photograph& photograph, std::int64_t first, std::int64_t count, Visit visit) {
+void each_pixel(const Photograph& photograph, const Vec3<float>& gains, std::int64_t first,
+                std::int64_t count, Visit visit) {
   const int step = photograph.channels == 3 ? 1 : 0;
   for (std::int64_t i = first; i < first + count; ++i) {
     const float* red = &photograph.pixels[i * photograph.channels];
@@ -37,8 +37,19 @@ void each_pixel(const Photograph& photograph, std::int64_t first, std::int64_t c
     const float luminance =
         luminance_weights[0] * rgb.x + luminance_weights[1] * rgb.y + luminance_weights[2] * rgb.z;
     const float bad = photograph.mask.empty() || photograph.mask[i] != 0 ? taint(rgb) : NAN;
-    visit(std::max(luminance, 0.0F) + bad, std::max({rgb.x, rgb.y, rgb.z}) + bad, i);
+    visit(std::max(luminance, 0.0F) + bad,
+          std::max({rgb.x * gains.x, rgb.y * gains.y, rgb.z * gains.z}) + bad, i);
   }
+}
+
+/// A white balance leaves each channel clipping at its own level. These bring those to the highest.
+Vec3<float> clipping_gains(const std::array<float, 3>& levels, int channels) {
+  float highest = 0;
+  for (const float level : levels) {
+    highest = std::isfinite(level) ? std::max(highest, level) : highest;
+  }
+  const auto gain = [&](int c) { return channels == 3 ? max(highest / levels[c], 1.0F) : 1; };
+  return {gain(0), gain(1), gain(2)};
 }
 
 /// Where a crowd of pixels shares one level and only a few are brighter, the sensor clips there,
@@ -92,13 +103,16 @@ Luminance luminance_of(const Photograph& photograph) {
   const std::int64_t used = size - result.masked_pixels;
   require(used >= least_pixels, "the mask and region leave ", used, " pixels, but a fit needs ",
           least_pixels);
+  const std::array levels =
+      clipping_levels(photograph.pixels, photograph.channels, photograph.mask);
+  const Vec3<float> gains = clipping_gains(levels, photograph.channels);
   std::mutex mutex;
   const std::int64_t share = std::max(grain, size / thread_count() + 1);
   std::vector<std::int64_t> by_brightest(LevelCounts::bins);
   parallel_for(size, share, [&](std::int64_t first, std::int64_t count) {
     std::vector<std::int64_t> own(LevelCounts::bins);
     float ceiling = 0;
-    each_pixel(photograph, first, count, [&](float, float brightest, std::int64_t) {
+    each_pixel(photograph, gains, first, count, [&](float, float brightest, std::int64_t) {
       if (!std::isnan(brightest)) {
         ceiling = std::max(ceiling, brightest);
         ++own[LevelCounts::bin_of(std::max(brightest, 0.0F))];
@@ -110,17 +124,26 @@ Luminance luminance_of(const Photograph& photograph) {
   });
   result.non_finite_pixels = used - std::reduce(by_brightest.begin(), by_brightest.end());
   require(result.non_finite_pixels < used / 2, "most of the photograph is NaN or infinite");
-  lower_to_plateau(by_brightest, used, result);
+  // An even image's brightest pixels are many, and yet not clipped.
+  const auto half_as_bright = by_brightest.begin() + LevelCounts::bin_of(result.ceiling / 2);
+  if (std::isinf(std::ranges::min(levels)) &&
+      std::reduce(half_as_bright, by_brightest.end()) > used / 2) {
+    result.ceiling *= 2;
+  } else {
+    lower_to_plateau(by_brightest, used, result);
+  }
 
   const float clipped_from = result.ceiling * clip_margin;
   LevelCounts counts;
   parallel_for(size, share, [&](std::int64_t first, std::int64_t count) {
     LevelCounts own;
-    each_pixel(photograph, first, count, [&](float luminance, float brightest, std::int64_t) {
-      if (!std::isnan(luminance)) {
-        ++(brightest >= clipped_from ? own.clipped : own.unclipped)[LevelCounts::bin_of(luminance)];
-      }
-    });
+    each_pixel(photograph, gains, first, count,
+               [&](float luminance, float brightest, std::int64_t) {
+                 if (!std::isnan(luminance)) {
+                   ++(brightest >= clipped_from ? own.clipped
+                                                : own.unclipped)[LevelCounts::bin_of(luminance)];
+                 }
+               });
     const std::scoped_lock lock(mutex);
     std::ranges::transform(counts.clipped, own.clipped, counts.clipped.begin(), std::plus<>());
     std::ranges::transform(counts.unclipped, own.unclipped, counts.unclipped.begin(),
@@ -131,11 +154,12 @@ Luminance luminance_of(const Photograph& photograph) {
 
   parallel_for(size, grain, [&](std::int64_t first, std::int64_t count) {
     std::int64_t clipped = 0;
-    each_pixel(photograph, first, count, [&](float luminance, float brightest, std::int64_t i) {
-      const bool at_white = brightest >= clipped_from || luminance >= result.white;
-      result.pixels[i] = at_white ? result.white : luminance;
-      clipped += at_white ? 1 : 0;
-    });
+    each_pixel(photograph, gains, first, count,
+               [&](float luminance, float brightest, std::int64_t i) {
+                 const bool at_white = brightest >= clipped_from || luminance >= result.white;
+                 result.pixels[i] = at_white ? result.white : luminance;
+                 clipped += at_white ? 1 : 0;
+               });
     const std::scoped_lock lock(mutex);
     result.clipped_fraction += static_cast<double>(clipped);
   });

@@ -20,11 +20,13 @@ SparkleBins bins_for(const Shot& shot, const Frame& frame, const Flakes& flakes)
     low = low < 0.1 * high ? 0 : low;
     high += 0.03 * (high - low);
   }
+  // Rings that show the same would only add noise to the Jacobian.
+  const double rings = clamp(std::ceil((high - low) / 0.015), 3.0, double{SparkleBins::rings});
   // The coarsest scale keeps 24 pixels a side, and need not go far past the widest blur.
   const double coarsest =
       std::min(std::min(frame.window.width, frame.window.height) / 24.0, 3.3 * frame.max_blur);
   const int scales = std::min(static_cast<int>(log2(coarsest)) + 1, SparkleBins::max_scales);
-  return {scales, static_cast<float>(low), static_cast<float>(high),
+  return {scales, static_cast<float>(low), static_cast<float>(high), static_cast<float>(rings),
           static_cast<float>(0.03 * shot.typical + 1e-3 * shot.bright)};
 }
 
@@ -51,7 +53,7 @@ void Moments::observe(Backend& backend, const Lut& lut, const VectorXd& x, std::
       views_.emplace_back(backend.simulator(Glint({}, lut).model(), *lut, frame), bins.scales);
   const Histograms histograms = view.simulator->observe(given.luminance.pixels, bins, reference);
   view.statistics = choose_statistics(bins, histograms);
-  require(view.statistics.size() >= 20, "too few of the photograph's pixels are usable");
+  require(view.statistics.size() >= 12, "too few of the photograph's pixels are usable");
   for (Statistic& statistic : view.statistics) {
     statistic.shot = static_cast<int>(shot);
     statistics_.push_back(statistic);
@@ -63,7 +65,7 @@ void Moments::observe(Backend& backend, const Lut& lut, const VectorXd& x, std::
     const SurfacePoint<float> point = surface_point(frame.geometry, block.centre.x, block.centre.y);
     const float place = bins.place(reference.flakes.round_slope(point.directions),
                                    frame.field(block.centre.x, block.centre.y));
-    Ring& ring = view.rings.at(to_bits(SparkleBins::ring(place)));
+    Ring& ring = view.rings.at(to_bits(bins.ring(place)));
     ring.pixels += block.pixels;
     const double share = block.pixels / ring.pixels;
     ring.angle_deg = mix<double>(ring.angle_deg, std::atan(point.slope()) * 180 / pi, share);

@@ -36,18 +36,17 @@ VectorXd with_matched_brightness(const Unknowns& unknowns, VectorXd x) {
   return parameters.with(x, "flake_brightness", lobe / unit);
 }
 
-/// A round lobe has no direction to improve, so this first stretches it along two in turn.
+/// A round lobe has no direction to improve, so this first tries a small stretch in four.
 VectorXd stretched(const Profile& profile, const Parameters& parameters, VectorXd x,
                    const Names& free) {
-  if (!parameters["direction_deg"].is_limited_by_user) {
-    std::array<double, 2> along{};
-    for (int i = 0; i < 2; ++i) {
-      const VectorXd turned = parameters.with(x, "direction_deg", 45 * i);
-      along[i] = std::log(parameters.get(profile.fit(turned, {"anisotropy"}).x, "anisotropy"));
-    }
-    x = parameters.with(x, "anisotropy", std::exp(std::hypot(along[0], along[1])));
-    x = parameters.with(x, "direction_deg", std::atan2(along[1], along[0]) * 90 / pi);
-  }
+  x = parameters.with(x, "anisotropy", 1.1);
+  const auto gain_along = [&](double direction) {
+    const auto cost = [&](double angle) {
+      return profile.fit(parameters.with(x, "direction_deg", angle), {}).cost;
+    };
+    return cost(direction + 90) - cost(direction);
+  };
+  x = parameters.with(x, "direction_deg", std::atan2(gain_along(45), gain_along(0)) * 90 / pi);
   x = profile.fit(x, free).x;
   const double ratio = parameters.get(x, "anisotropy");
   if (!parameters["direction_deg"].is_limited_by_user &&

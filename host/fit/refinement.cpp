@@ -9,7 +9,8 @@ Refinement::Refinement(const Moments& moments, const VectorXd& x, const Bounds& 
     : moments_(moments),
       parameters_(moments.unknowns().parameters()),
       anchor_(x),
-      scatter_(moments.statistics(), moments.replicates(x, 1, moments.is_large() ? 12 : 32)),
+      scatter_(moments.statistics(), moments.replicates(x, 1, moments.is_large() ? 12 : 32),
+               moments.is_rugged()),
       jacobian_(MatrixXd::Zero(moments.observed().size(), x.size())) {
   const auto add_slopes = [&](const Bounds& axes, double difference, int patterns,
                               const HeldAlpha& held) {
@@ -62,12 +63,12 @@ Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
       step(scatter.weights(), parameters_.in({Role::lobes, Role::camera}));
     }
   }
-  // Texture is less linear in its parameters than the means are. On simulated captures its errors
-  // are this much larger than the sandwich has them.
-  constexpr double texture_excess = 1.15;
+  // Texture is less linear in its parameters than the means are. On simulated captures its errors,
+  // and all of a rugged fit's, are this much larger than the sandwich has them.
+  const double texture_excess = moments_.is_rugged() ? 1.4 : 1.15;
   VectorXd excess(x.size());
   std::ranges::transform(parameters_.list(), excess.begin(), [&](const Parameter& parameter) {
-    return parameter.role == Role::texture ? texture_excess : 1.0;
+    return parameter.role == Role::texture || moments_.is_rugged() ? texture_excess : 1.0;
   });
   const MatrixXd covariance = excess.asDiagonal() *
                               scatter.covariance(jacobian_, parameters_.prior_precision(bounds)) *
@@ -83,6 +84,58 @@ Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
           squares.mean(),
           moments_.observed() + differences(x),
           scatter.chance()};
+}
+
+std::vector<VectorXd> Refinement::walk_alpha(const Bounds& bounds) const {
+  constexpr double stride = 0.35;
+  constexpr int most_strides = 30;
+  const Eigen::Index alpha = parameters_.index("alpha");
+  Scatter scatter = scatter_;
+  scatter.allow_for_misfit(scatter.mean() - moments_.observed());
+  const VectorXd weights = scatter.weights();
+  std::vector<LeastSquaresSummary> places;
+  double least = INFINITY;
+  for (const double way : {stride, -stride}) {
+    VectorXd x = anchor_;
+    for (int taken = 0;
+         taken < most_strides && x[alpha] >= bounds.low[alpha] && x[alpha] <= bounds.high[alpha];
+         ++taken) {
+      // The other parameters act smoothly, so the one Jacobian serves them all along the walk.
+      const VectorXd from = x;
+      const VectorXd offset =
+          moments_.replicates(from, 1, 5).rowwise().mean() - moments_.observed();
+      const auto best_at = [&](double coordinate) {
+        VectorXd start = from;
+        start[alpha] = coordinate;
+        const Bounds near{bounds.low.cwiseMax((from.array() - 4).matrix()),
+                          bounds.high.cwiseMin((from.array() + 4).matrix())};
+        const auto weighted = [&](const MatrixXd& points) {
+          return parameters_.with_priors(
+              weights.asDiagonal() * ((jacobian_ * (points.colwise() - from)).colwise() + offset),
+              points);
+        };
+        return minimize(weighted, start, parameters_.holding(near, start, {"alpha"}),
+                        {.tolerance = 0.1});
+      };
+      const double cost = places.emplace_back(best_at(from[alpha])).cost;
+      least = min(least, cost);
+      if (cost > 5 * least) {
+        break;
+      }
+      x = best_at(from[alpha] + way).x;
+    }
+  }
+  std::ranges::sort(places, {}, &LeastSquaresSummary::cost);
+  const double luck = least * std::sqrt(4 / static_cast<double>(weights.size()));
+  std::vector<VectorXd> best;
+  for (const LeastSquaresSummary& place : places) {
+    if (getenv("DBG")) fprintf(stderr, "%.3f:%.0f ", parameters_.get(place.x, "alpha"), place.cost);
+    if (place.cost <= least + luck) {
+      best.push_back(place.x);
+    }
+  }
+  if (getenv("DBG")) fprintf(stderr, "\n");
+  return best;
 }
 
 Names Refinement::needed(Names doubted, const Bounds& bounds) const {

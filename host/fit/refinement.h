@@ -23,6 +23,10 @@ class Refinement {
   /// `reach` is how many steps the straight lines are trusted for.
   Result solve(const Bounds& bounds, double reach = 6) const;
 
+  /// For a rugged problem: the best matches at steps of 1% in alpha, both ways from x, that are
+  /// about as good as the very best. That one is first.
+  std::vector<Eigen::VectorXd> walk_alpha(const Bounds& bounds) const;
+
   static constexpr double far_reach = 30;
 
   /// Those of the doubted parameters that the photographs clearly need. `bounds` holds them all.

@@ -79,7 +79,7 @@ void Search::find() {
 void Search::settle() {
   for (int round = 0; round < 3; ++round) {
     const MatrixXd replicates = moments_.replicates(x, 0, moments_.is_large() ? 6 : 10);
-    Scatter scatter(moments_.statistics(), replicates);
+    Scatter scatter(moments_.statistics(), replicates, moments_.is_rugged());
     scatter.allow_for_misfit(scatter.mean() - moments_.observed());
     held_.pattern = parameters_.get(x, "alpha");
     weights_ = scatter.weights();
@@ -90,42 +90,6 @@ void Search::settle() {
       break;
     }
   }
-}
-
-std::vector<VectorXd> Search::walk_alpha() {
-  constexpr double stride = 0.7;
-  constexpr int most_strides = 40;
-  const Eigen::Index alpha = parameters_.index("alpha");
-  target_ = moments_.observed();  // each alpha lights other sparkles, and has its own luck
-  std::vector<std::pair<double, VectorXd>> places;
-  double least = INFINITY;
-  for (const double way : {stride, -stride}) {
-    VectorXd here = x;
-    for (int taken = 0; taken < most_strides && here[alpha] >= bounds.low[alpha] &&
-                        here[alpha] <= bounds.high[alpha];
-         ++taken) {
-      held_.pattern = parameters_.get(here, "alpha");
-      here = descend(here, parameters_.holding(bounds, here, {"alpha"}), 10, 2);
-      const double cost = residuals(here).squaredNorm();
-      places.emplace_back(cost, here);
-      least = min(least, cost);
-      if (cost > 4 * least) {
-        break;
-      }
-      here[alpha] += way;
-    }
-  }
-  std::ranges::sort(places, {}, [](const auto& place) { return place.first; });
-  x = places.front().second;
-  held_.pattern = parameters_.get(x, "alpha");
-  const double luck = least * std::sqrt(8 / static_cast<double>(target_.size()));
-  std::vector<VectorXd> rivals;
-  for (const auto& [cost, place] : places) {
-    if (cost < least + luck && abs(place[alpha] - x[alpha]) > 1.5 * stride) {
-      rivals.push_back(place);
-    }
-  }
-  return rivals;
 }
 
 bool Search::needs_coat() {

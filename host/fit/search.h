@@ -14,10 +14,6 @@ class Search {
   /// Goes on under weights from replicates.
   void settle();
 
-  /// For a rugged problem: walks along alpha both ways, and moves to the best match. Returns the
-  /// places that match about as well.
-  std::vector<Eigen::VectorXd> walk_alpha();
-
   /// Each refits with its term switched off, and keeps that fit unless it is clearly worse.
   bool needs_coat();
   bool needs_sparkle();

@@ -1,5 +1,7 @@
 #include "host/fit/trial.h"
 
+#include <utility>
+
 #include "host/fit/pose.h"
 #include "host/fit/search.h"
 
@@ -20,10 +22,11 @@ class Stages {
     search_->find();
     workshop_.report("Weighing statistics", 0.3);
     if (moments_->is_rugged() && unknowns_.shots().size() > 1 && !parameters_["alpha"].is_held()) {
-      search_->settle();
-      findings_.other_alphas = search_->walk_alpha();
+      settle();
+      walk_alpha();
+    } else {
+      settle();
     }
-    settle();
     // The camera's terms can also mimic a lobe's odd shape, so they must leave no misfit.
     const Refinement::Result freed = solve_freeing(doubted_);
     if (freed.misfit > evident_misfit && (freed.mean_misfit > evident_misfit || has_tone_curve())) {
@@ -104,6 +107,22 @@ class Stages {
     findings_.has_coat = search_->needs_coat();
     findings_.has_sparkle = search_->needs_sparkle();
     linearize();
+  }
+
+  /// Walks again from the best place, until that is the one it started from.
+  void walk_alpha() {
+    const Eigen::Index alpha = parameters_.index("alpha");
+    for (int walks = 0; walks < 4; ++walks) {
+      findings_.rivals = refinement_->walk_alpha(search_->bounds);
+      const VectorXd before = std::exchange(search_->x, findings_.rivals.front());
+      linearize();
+      if (abs(search_->x[alpha] - before[alpha]) < 2) {
+        break;
+      }
+    }
+    std::erase_if(findings_.rivals, [&](const VectorXd& other) {
+      return abs(other[alpha] - search_->x[alpha]) < 0.5;
+    });
   }
 
   void linearize() {

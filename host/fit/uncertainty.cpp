@@ -48,7 +48,8 @@ VectorXd heavy_tailed_variances(const VectorXd& squares) {
 
 }  // namespace
 
-Scatter::Scatter(const std::vector<Statistic>& statistics, const MatrixXd& replicates)
+Scatter::Scatter(const std::vector<Statistic>& statistics, const MatrixXd& replicates,
+                 bool is_rugged)
     : statistics_(statistics),
       mean_(replicates.rowwise().mean()),
       deviations_(replicates.colwise() - mean_),
@@ -57,7 +58,8 @@ Scatter::Scatter(const std::vector<Statistic>& statistics, const MatrixXd& repli
       model_error_(VectorXd::Zero(mean_.size())),
       repeats_(VectorXd::Ones(mean_.size())) {
   for (Index i = 0; const Statistic& statistic : statistics) {
-    floor_[i++] *= statistic.is_level() ? 1e-4 : 0.2;
+    floor_[i] *= statistic.is_level() ? 1e-4 : 0.2;
+    floor_[i++] += is_rugged ? square(statistic.is_level() ? 1.5e-3 : 0.015) : 0;
   }
   chance_ =
       deviations_.rowwise().squaredNorm() / static_cast<double>(replicates.cols() - 1) + floor_;

@@ -11,7 +11,9 @@ inline constexpr double evident_misfit = 4;
 /// The statistics of several renders with the same parameters.
 class Scatter {
  public:
-  Scatter(const std::vector<Statistic>& statistics, const Eigen::MatrixXd& replicates);
+  /// In a rugged problem no statistic is weighted as finely as the LUT's grain or one rare sparkle.
+  Scatter(const std::vector<Statistic>& statistics, const Eigen::MatrixXd& replicates,
+          bool is_rugged);
 
   const Eigen::VectorXd& mean() const { return mean_; }
 

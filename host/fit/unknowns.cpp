@@ -10,6 +10,7 @@ namespace {
 using Eigen::VectorXd;
 
 constexpr double least_alpha = 0.01;
+constexpr double skirt_ratio = 0.1;
 constexpr double least_blur = 0.3;
 constexpr Range not_negative{0, 1e30};
 
@@ -66,10 +67,13 @@ bool Unknowns::spans_less_than(double slope) const {
   });
 }
 
-bool Unknowns::shows_highlight() const {
-  return std::ranges::any_of(shots_, [](const Shot& shot) {
-    return shot.photograph.rig.has_free_pose() || shot.slopes(shot.frame.geometry).low < 0.04;
-  });
+double Unknowns::least_slope() const {
+  double least = INFINITY;
+  for (const Shot& shot : shots_) {
+    least =
+        min(least, shot.photograph.rig.has_free_pose() ? 0 : shot.slopes(shot.frame.geometry).low);
+  }
+  return least;
 }
 
 double Unknowns::density_at_level(double lut_level) const {
@@ -165,16 +169,21 @@ void Unknowns::add_paint(const FitOptions& options) {
   const double lobe = bright / 4;  // a lobe of this weight is about as bright as the highlight
   add({"ambient", Role::camera, 0, bright, 0.05 * dark, {}, 0, 0.7 / 0.05, true}, {}, not_negative);
   add({"diffuse", Role::lobes, 0, 100 * bright, 0.03, 0.1 * typical, pi * dark}, {}, not_negative);
-  add({"coat", Role::lobes, 0, 1e4 * lobe, shows_highlight() ? 0.15 : 0.01,
-       (shows_highlight() ? 1e-3 : 10) * lobe, 0},
-      {}, not_negative);
+  if (shows_highlight()) {
+    add({"coat", Role::lobes, 0, 1e4 * lobe, 0.15, 1e-3 * lobe, 0}, {}, not_negative);
+  } else {
+    // A GGX skirt of this weight is as bright as the photograph nearest to the highlight.
+    const double skirt = bright * 4 * pi * square(square(least_slope()) / (0.2 * skirt_ratio));
+    add({"coat", Role::lobes, 0, 30 * skirt, 0.03 * skirt, {}, 0}, {}, not_negative);
+  }
   if (ranges_.contains("coat_alpha")) {
     add({"coat_alpha", Role::lobes, 1e-4, 1, 0.1, 0, 0.02});
   } else {
     // A coat is sharper than the flakes under it. Left free, it would stand in for smooth flakes.
-    // Away from its highlight only its skirt shows, which any narrow coat draws alike.
-    const Range ratios = shows_highlight() ? Range{0.01, 0.5} : Range{0.1, 0.1};
-    parameters_.add({"coat_ratio", Role::lobes, ratios.low, ratios.high, 0.1, 0, 0.1});
+    is_coat_a_skirt_ = !shows_highlight() && !ranges_.contains("coat");
+    parameters_.add(is_coat_a_skirt_
+                        ? Parameter{"coat_ratio", Role::lobes, 0.03, 0.5, 0.02, {}, skirt_ratio}
+                        : Parameter{"coat_ratio", Role::lobes, 0.01, 0.5, 0.1, 0, 0.1});
     accepted_.emplace_back("coat_alpha");
   }
   // Only grazing angles show it.
@@ -249,6 +258,8 @@ Appearance Unknowns::appearance(const VectorXd& x, std::size_t shot, int replica
   const float exposure = get("exposure", shot);
   const float direction = get("direction_deg") * (pi / 180);
   const auto coat = static_cast<float>(coat_alpha(x));
+  const float skirt =
+      is_coat_a_skirt_ ? square(static_cast<float>(skirt_ratio) / get("coat_ratio")) : 1;
   const float blur = get("blur_px", shot);
   const float falloff = photograph.is_flat_fielded ? 0 : get("falloff", photograph.camera);
   const auto tone = [&](std::string_view name, float none) {
@@ -262,7 +273,7 @@ Appearance Unknowns::appearance(const VectorXd& x, std::size_t shot, int replica
        get("density_spread")},
       {exposure * get("flake_brightness"),
        exposure * get("diffuse"),
-       exposure * get("coat"),
+       exposure * get("coat") * skirt,
        {coat, coat},
        exposure * get("ambient"),
        get("coat_shading")},

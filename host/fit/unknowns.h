@@ -22,7 +22,7 @@ class Unknowns {
   /// Whether every photograph shows a narrower range of slopes than this.
   bool spans_less_than(double slope) const;
   /// Whether any photograph takes in the direction of mirror reflection.
-  bool shows_highlight() const;
+  bool shows_highlight() const { return least_slope() < 0.04; }
 
   /// The log density at which the typical cell of the first photograph reads this LUT level.
   double density_at_level(double lut_level) const;
@@ -42,6 +42,7 @@ class Unknowns {
   /// `allowed` is how far a user's range may go, if further than the parameter's own.
   void add(Parameter parameter, std::optional<std::size_t> owner = {},
            std::optional<Range> allowed = {});
+  double least_slope() const;
   void add_photograph(std::size_t index);
   void add_camera(const Shot& shot);
   void add_paint(const FitOptions& options);
@@ -51,6 +52,9 @@ class Unknowns {
   Names accepted_;
   Parameters parameters_;
   double pixel_size_;
+  /// Away from its highlight only a coat's skirt shows, which goes as its weight times its alpha
+  /// squared. `coat` is then the weight that one of a standard width would need.
+  bool is_coat_a_skirt_ = false;
 };
 
 }  // namespace glintkit

@@ -62,7 +62,8 @@ class Judge {
         high = max(high, value * alpha.high / alpha.value);
       }
     }
-    if (!unknowns_.shows_highlight() && !parameters_.has("coat_alpha")) {
+    if (!unknowns_.shows_highlight() && !parameters_.has("coat_alpha") &&
+        !parameters_["coat"].is_limited_by_user) {
       give_up({"coat", "coat_alpha"}, see_the_coat);
     }
     if (!findings_.has_coat) {
@@ -104,6 +105,13 @@ class Judge {
         result_.warnings.push_back(parameter.name + " is at a bound that was given for it.");
       }
     }
+    if (!findings_.has_sparkle && result_.status != FitStatus::no_sparkle) {
+      result_.warnings.emplace_back("No sparkle shows either.");
+    }
+    if (!findings_.has_sparkle && result_.misfit > evident_misfit) {
+      result_.warnings.emplace_back(
+          "A smooth render does not match the texture either. Check the pictures.");
+    }
     if (findings_.flakes.is_count_clipped) {
       result_.warnings.emplace_back(
           "Sparkles are clipped, so flakes_per_mm2 is only an upper bound. Add a shorter "
@@ -128,7 +136,7 @@ class Judge {
                           findings_.solution.spread * narrower});
       }
     }
-    for (const VectorXd& other : findings_.other_alphas) {
+    for (const VectorXd& other : findings_.rivals) {
       rivals.push_back({other, findings_.solution.spread * narrower});
     }
     return rivals;
@@ -220,14 +228,15 @@ class Judge {
     if (!parameters_["alpha"].is_held() &&
         (!shows_lobe_shape() || is_stuck("alpha") || alpha.high > 2 * alpha.low)) {
       const bool is_distant = unknowns_.spans_less_than(least_slope_span);
-      conclude(FitStatus::undetermined,
-               {"alpha", "roughness", "alpha_x", "alpha_y", "log_density", "flake_brightness",
-                "flake_alpha", "flake_tail", "flake_tilt_deg", "flakes_per_mm2"},
-               "The capture does not determine roughness, and density depends on it.",
-               is_distant
-                   ? "A distant light and camera see one slope. Give two or more light angles "
-                     "within the lobe, with their exposures; or use a near light; or fix alpha."
-                   : "Photograph the whole highlight, away from the edges, with its fall-off.");
+      conclude(
+          FitStatus::undetermined,
+          {"alpha", "roughness", "alpha_x", "alpha_y", "log_density", "flake_brightness",
+           "flake_alpha", "flake_tail", "flake_tilt_deg", "flakes_per_mm2"},
+          "The capture does not determine roughness, and density depends on it.",
+          is_distant
+              ? "A distant light and camera see one slope. Give three or more light angles with "
+                "their exposures, two of them within the lobe; or use a near light; or fix alpha."
+              : "Photograph the whole highlight, away from the edges, with its fall-off.");
       result_.lobe_reach_deg = NAN;
     }
   }
@@ -242,6 +251,15 @@ class Judge {
         give_up({name}, advice);
       }
     };
+    if (!estimates_.contains("flakes_per_mm2") &&
+        std::ranges::any_of(unknowns_.shots(), [](const Shot& shot) {
+          return shot.photograph.lamp_deg.has_value();
+        })) {
+      estimates_["flakes_per_mm2"] = {};
+      give_up({"flakes_per_mm2"}, findings_.has_sparkle
+                                      ? "Give the photographed width as well as the lamp's size."
+                                      : "It needs sparkle.");
+    }
     constexpr const char* more_angles =
         "Add light angles between and beyond these, or fix flake_tail.";
     check("flake_tail", 1, 1, {}, more_angles);

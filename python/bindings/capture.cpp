@@ -20,12 +20,13 @@ ImageShape shape_of(const RecordingFields& fields) {
           static_cast<int>(pixels.shape(2))};
 }
 
-py::array_t<float> develop_arrays(const std::vector<RecordingFields>& brackets,
+py::array_t<float> develop_arrays(const std::vector<RecordingFields>& brackets, py::handle mask,
                                   const Shading* shading) {
   std::vector<Recording> recordings(brackets.size());
   std::ranges::transform(brackets, recordings.begin(), recording_of);
   const ImageShape shape = shape_of(brackets.at(0));
-  return to_numpy(without_gil([&] { return develop(recordings, shape, shading); }),
+  const auto used = span_of<std::uint8_t>(mask);
+  return to_numpy(without_gil([&] { return develop(recordings, shape, used, shading); }),
                   {shape.height, shape.width, shape.channels});
 }
 

@@ -30,7 +30,7 @@ def _of_photograph(photograph: Photograph, pose: str, is_alone: bool) -> Iterato
         yield "The field of view is EXIF's, so the photograph is neither cropped nor a macro shot."
     if photograph.tile_exposure or not is_alone:
         yield _EXPOSURES[photograph.exposure_source]
-    if photograph.described.white_tile and not photograph.setting:
+    if photograph.is_tile_alike:
         yield "The white tile has its photograph's exposure."
     if photograph.is_display_encoded:
         yield (

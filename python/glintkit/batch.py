@@ -27,6 +27,7 @@ _PARAMETERS = (
     *("anisotropy", "direction_deg", "relative_area", "flake_brightness", "diffuse"),
 )
 _INDICES = ("sparkles_per_mm2", "area_fraction", "graininess")
+_QUARTILES = ("contrast_q25", "contrast_q50", "contrast_q75")
 
 
 def _fingerprint(description: Description, folder: Path, lut: Lut) -> str:
@@ -53,8 +54,7 @@ def _finished(description: Description, folder: Path, lut: Lut, report: bool) ->
 def _fit_panel(description: Description, folder: Path, lut: Lut, report: bool, device: str) -> None:
     fingerprint = _fingerprint(description, folder, lut)
     result = fit(Capture.described(description), lut=lut, device=device, progress=False)
-    for outdated in ("inputs.sha256", "report.html", "comparison.png"):
-        (folder / outdated).unlink(missing_ok=True)
+    (folder / "inputs.sha256").unlink(missing_ok=True)
     result.save(folder, report=report)
     with replacing(folder / "inputs.sha256") as partial:
         partial.write_text(fingerprint)
@@ -75,9 +75,9 @@ def _row(result: FitResult) -> Row:
         row |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     row |= {name: each.value for name, each in result.colors.items() if not name.startswith("coat")}
     for number, photograph in enumerate(result.photographs, 1):
-        row |= {
-            f"{name}_{number}".removesuffix("_1"): photograph["indices"][name] for name in _INDICES
-        }
+        indices = {name: photograph["indices"][name] for name in _INDICES}
+        indices |= zip(_QUARTILES, photograph["indices"]["contrast_quartiles"], strict=True)
+        row |= {f"{name}_{number}".removesuffix("_1"): value for name, value in indices.items()}
     notes = " ".join([result.message, *result.warnings])
     return row | {"brightness": result.brightness, "misfit": result.misfit, "message": notes}
 
@@ -136,7 +136,8 @@ def fit_batch(
     output = Path(output).absolute()
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise ValueError(f"the output is {output.name}, but must be a file that ends in .csv")
-    panels, table = find_panels(read_description(rig), str(pattern)), resolve_lut(lut)
+    panels, strays = find_panels(read_description(rig), str(pattern))
+    table = resolve_lut(lut)
     if not scheduler:
         _core.choose_gpu(device)  # a bad device is the batch's fault, and not every panel's
     reference = None
@@ -173,6 +174,9 @@ def fit_batch(
                 results[name] = load_fit(folders[name])
             report(f"Fitted {done} of {len(panels)} panels", done / len(panels))
 
+    if len(errors) == len(panels):
+        raise ValueError("no panel could be fitted; {}: {}".format(*min(errors.items())))
+
     reference = reference or results.get(str(standard))
     rows = []
     for name, result in results.items():
@@ -182,5 +186,7 @@ def fit_batch(
         elif result and standard is not None:
             row["message"] += " The standard could not be fitted."
         rows.append({"panel": name, **row})
+    skipped = {"status": "skipped", "message": "Its name has none of the rig's images."}
+    rows += [{"panel": name, **skipped} for name in strays]
     _write(rows, output)
     return rows

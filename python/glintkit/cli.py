@@ -182,7 +182,7 @@ def batch(
         lut=lut,
         device=device,
     )
-    print(f"Wrote {len(rows)} panels to {output}")
+    print(f"Wrote {len(rows)} rows to {output}")
     if failed := [
         f"\n  {row['panel']}: {row['message']}" for row in rows if row["status"] == "error"
     ]:

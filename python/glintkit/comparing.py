@@ -1,7 +1,7 @@
 """Whether two fitted samples differ by more than their uncertainty."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from glintkit.capture import Capture
 from glintkit.files import PathLike
@@ -9,7 +9,8 @@ from glintkit.fitting import fit
 from glintkit.lut import Lut, are_same_lut, resolve_lut
 from glintkit.results import Estimate, FitResult, load_fit
 
-_RATIOS = ("alpha", "anisotropy", "flakes_per_mm2", "flake_tilt_deg")
+_ALWAYS = ("alpha", "anisotropy", "flakes_per_mm2", "flake_tilt_deg", "flake_tail")
+_COLORS = ("flake_red", "flake_blue", "base_red", "base_blue")  # green follows from these
 _BRIGHTNESS = ("flake_brightness", "diffuse")
 _SAME_PIXEL = 0.04  # in octaves, which moves density by about 0.03
 _IN_PIXELS = ("blur_px", "highlight_", "shot_noise", "read_noise")
@@ -43,7 +44,7 @@ class Comparison:
     def __repr__(self) -> str:
         headline = {
             True: "The samples differ by more than their uncertainty.",
-            False: "The samples do not differ by more than their uncertainty.",
+            False: "In what could be compared, the samples do not differ beyond their uncertainty.",
             None: "The samples cannot be compared.",
         }[self.differs]
         return "\n".join(
@@ -67,10 +68,12 @@ def _difference(first: Estimate, second: Estimate, note: str = "") -> Difference
     return Difference(first, second, high - low > reach, note)
 
 
+def _shifted(estimate: Estimate, shift: float) -> Estimate:
+    return Estimate(*(None if x is None else x + shift for x in astuple(estimate)))
+
+
 def _density_per_mm2(result: FitResult) -> Estimate:
-    shift = 2 * math.log(result.photographs[0]["uv_size_mm"])
-    density = result.log_density
-    return Estimate(*(x and x - shift for x in (density.value, density.low, density.high)))
+    return _shifted(result.log_density, -2 * math.log(result.photographs[0]["uv_size_mm"]))
 
 
 def _refitted_like(
@@ -136,15 +139,23 @@ def compare(
     if not are_same_lut(one.lut_record, other.lut_record):
         raise ValueError(
             f"the fits used different LUTs ({one.lut_record['name']} and "
-            f"{other.lut_record['name']}), which moves alpha by up to 6%; fit both with the same one"
+            f"{other.lut_record['name']}), which moves alpha by up to 6%; use one for both"
         )
     is_absolute = one.brightness == other.brightness == "absolute"
+    firsts, seconds = (each.parameters | each.colors for each in (one, other))
     differences = {
-        name: _difference(one.parameters[name], other.parameters[name])
-        for name in _RATIOS + _BRIGHTNESS * is_absolute
-        if name in one.parameters and name in other.parameters
+        name: _difference(firsts[name], seconds[name])
+        for name in _ALWAYS + _BRIGHTNESS * is_absolute + _COLORS
+        if name in firsts and name in seconds
     }
+    if "direction_deg" in firsts and "direction_deg" in seconds:
+        own, theirs = firsts["direction_deg"], seconds["direction_deg"]
+        half_turns = round(((own.value or 0) - (theirs.value or 0)) / 180)
+        differences["direction_deg"] = _difference(own, _shifted(theirs, 180 * half_turns))
     if all(each.parameters["anisotropy"].value == 1 for each in (one, other)):
         del differences["anisotropy"]
     differences["log_density_per_mm2"] = _density(one, other, lut, device)
+    if {one.status, other.status} == {"ok", "no_sparkle"}:
+        note = f"only the {'first' if one.status == 'ok' else 'second'} shows any"
+        differences["sparkle"] = Difference(one.log_density, other.log_density, True, note)
     return Comparison(differences)

@@ -59,6 +59,15 @@ Polar = Annotated[Number, Field(gt=-90, lt=90)]
 Point = tuple[Number, Number]
 
 
+# An image's own key takes the place of these shared ones, which say the same another way.
+_RIVAL_KEYS = {
+    "position_mm": ("angle_deg", "distance_mm"),
+    "angle_deg": ("position_mm",),
+    "width_mm": ("pixel_mm",),
+    "pixel_mm": ("width_mm",),
+}
+
+
 class Table(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
@@ -158,6 +167,8 @@ class Image(Setup, Bracket):
     def _check(self) -> Self:
         for name in ("file", "exposure"):
             self.at_most_one(name, "brackets")
+        if self.brackets and self.dark is not None:
+            raise ValueError("a dark frame holds for one exposure, so give each bracket its own")
         return self
 
     @property
@@ -206,7 +217,8 @@ class Description(Setup):
             for key in Setup.model_fields:
                 shared, own = given.get(key, {}), image.get(key, {})
                 if isinstance(shared, Mapping) and isinstance(own, Mapping):
-                    image[key] = {**shared, **own}
+                    replaced = {other for name in own for other in _RIVAL_KEYS.get(name, ())}
+                    image[key] = {k: v for k, v in shared.items() if k not in replaced} | dict(own)
         return {**given, "image": images}
 
     def sources(self) -> Iterator[Any]:

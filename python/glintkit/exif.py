@@ -32,7 +32,7 @@ class Exif:
         else:
             per_mm = tag("Exif:FocalPlaneXResolution") / (unit or math.inf)
             focal_px = tag("Exif:FocalLength") * per_mm * size[1] / taken[1]
-        # A manual lens reports no aperture.
-        iso = tag("Exif:PhotographicSensitivity", "Exif:ISOSpeedRatings")
+        # A manual lens reports no aperture, and a lab camera no ISO.
+        iso = tag("Exif:PhotographicSensitivity", "Exif:ISOSpeedRatings") or 100
         exposure = tag("ExposureTime") * iso / (tag("FNumber") or 1) ** 2
         return cls(focal_px or None, exposure or None)

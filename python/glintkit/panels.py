@@ -1,6 +1,7 @@
 """Finds the panels of a batch from a file-name pattern, and describes each one's capture."""
 
 import glob
+import os
 import re
 from pathlib import Path
 
@@ -14,8 +15,30 @@ def _natural(name: str) -> list[tuple[int, str]]:
     return [(int(digits or 0), text) for digits, text in re.findall(r"(\d*)(\D*)", name)]
 
 
-def find_panels(rig: Description, pattern: str) -> dict[str, Description]:
-    """`{panel}` stands for a panel's name, and `{image}` for that of one of the rig's images."""
+def _matchers(pattern: str, names: list[str]) -> tuple[str, str]:
+    """A glob that finds the files, in any letter case of their suffix, and a regular expression."""
+    parts = _FIELD.split(pattern)
+    wildcard = "".join("*" if _FIELD.fullmatch(part) else glob.escape(part) for part in parts)
+    stem, suffix = os.path.splitext(wildcard)  # noqa: PTH122
+    fields = {"{panel}": "[^/]+?", "{image}": "|".join(map(re.escape, names)) or "[^/]+"}
+    expression = ""
+    for part in parts:
+        if part in fields:
+            key = part[1:-1]
+            is_known = f"(?P<{key}>" in expression
+            expression += f"(?P={key})" if is_known else f"(?P<{key}>{fields[part]})"
+        else:
+            expression += {"*": "[^/]*", "?": "[^/]"}.get(part, re.escape(part))
+    return stem + re.sub(
+        "[a-zA-Z]", lambda letter: f"[{letter[0].lower()}{letter[0].upper()}]", suffix
+    ), expression
+
+
+def find_panels(rig: Description, pattern: str) -> tuple[dict[str, Description], list[str]]:
+    """`{panel}` stands for a panel's name, and `{image}` for that of one of the rig's images.
+
+    Also returns the files that fit the pattern but for their image's name.
+    """
     recordings = [each for image in rig.image for each in image.recordings]
     names = [each.name or "" for each in recordings]
     if any(each.file is not None for each in recordings):
@@ -29,28 +52,31 @@ def find_panels(rig: Description, pattern: str) -> dict[str, Description]:
     if len(names) > 1 and "{panel}" not in pattern:
         raise ValueError("with several images to a panel, the pattern needs {panel} as well")
 
-    parts = _FIELD.split(pattern.replace("\\", "/"))
-    wildcard = "".join("*" if _FIELD.fullmatch(part) else glob.escape(part) for part in parts)
-    fields = {"{panel}": "[^/]+?", "{image}": "|".join(map(re.escape, names)) or "[^/]+"}
-    expression = ""
-    for part in parts:
-        if part in fields:
-            key = part[1:-1]
-            expression += (
-                f"(?P={key})" if f"(?P<{key}>" in expression else f"(?P<{key}>{fields[part]})"
-            )
-        else:
-            expression += {"*": "[^/]*", "?": "[^/]"}.get(part, re.escape(part))
-
+    for source in rig.sources():
+        source.open("rb").close()  # a fault of the rig is not every panel's
+    pattern = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111 (it is not a path)
+    wildcard, expression = _matchers(pattern, names)
+    own_files = set(rig.sources())
+    folder = _FIELD.split(pattern)[0].rpartition("/")[0]
     found: dict[str, dict[str, Path]] = {}
-    for path in sorted(glob.glob(wildcard)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
-        if match := re.fullmatch(expression, path):
-            panel = match.groupdict().get("panel") or Path(path).stem
-            files = found.setdefault(panel, {})
-            image = match["image"] if len(names) > 1 else names[0]
-            if image in files:
-                raise ValueError(f"{files[image].name} and {path} would both be panel {panel}")
-            files[image] = Path(path).absolute()
+    strays = []
+    for name in sorted(glob.glob(wildcard)):  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        path, match = Path(name).absolute(), re.fullmatch(expression, name, re.IGNORECASE)
+        if path in own_files:
+            continue
+        if not match:
+            strays.append(name)
+            continue
+        panel = match.groupdict().get("panel") or str(
+            Path(name).relative_to(folder).with_suffix("")
+        )
+        files = found.setdefault(panel, {})
+        image = next(
+            each for each in names if len(names) == 1 or each.lower() == match["image"].lower()
+        )
+        if image in files:
+            raise ValueError(f"{files[image].name} and {name} would both be panel {panel}")
+        files[image] = path
     if not found:
         raise ValueError(f"no file matches {pattern}")
 
@@ -74,4 +100,4 @@ def find_panels(rig: Description, pattern: str) -> dict[str, Description]:
         ]
         return rig.model_copy(update={"image": tuple(images)})
 
-    return {panel: described(panel) for panel in sorted(found, key=_natural)}
+    return {panel: described(panel) for panel in sorted(found, key=_natural)}, strays

@@ -4,7 +4,7 @@ import math
 import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,8 @@ class Photograph:
     """The exposure as the file or EXIF has it, which means something only beside another."""
     setting_source: str | None
     tile_exposure: float | None
+    is_tile_alike: bool
+    """Whether nothing says that the white tile has another exposure than the photograph."""
     # These depend on the other photographs.
     exposure: float | None = None
     exposure_source: str = "fitted"
@@ -88,7 +90,7 @@ class Photograph:
 
 
 def _stored(source: Any) -> tuple[NDArray[Any], Exif]:
-    """Shaped (height, width, 1 or 3)."""
+    """Shaped (height, width, channels)."""
     stored, exif = images.read_tagged(source) if isinstance(source, Path) else (source, Exif())
     shape = stored.shape
     if len(shape) not in (2, 3) or not 1 <= math.prod(shape[2:]) <= 4:
@@ -97,8 +99,11 @@ def _stored(source: Any) -> tuple[NDArray[Any], Exif]:
             "or (height, width, 1 to 4 channels)"
         )
     _core.check_photograph_size(shape[1], shape[0])
-    stored = np.atleast_3d(stored)
-    return stored[..., : 3 if stored.shape[2] >= 3 else 1], exif
+    return np.atleast_3d(stored), exif
+
+
+def _without_alpha(stored: NDArray[Any]) -> NDArray[Any]:
+    return stored[..., : 3 if stored.shape[2] >= 3 else 1]
 
 
 def _name_of(source: Any) -> str:
@@ -110,13 +115,16 @@ def _mask_of(sample: Sample, width: int, height: int) -> Mask | None:
         return None
     used = np.ones((height, width), bool)
     if sample.mask is not None:
-        drawn = _stored(sample.mask)[0].max(2)
+        layers = _stored(sample.mask)[0]
+        drawn = _without_alpha(layers).max(2)
         if drawn.shape != used.shape:
             raise ValueError(
                 f"the mask is {drawn.shape[1]} x {drawn.shape[0]} pixels, "
                 f"but the photograph is {width} x {height}"
             )
         used &= drawn > drawn.max() / 2
+        if layers.shape[2] in (2, 4):
+            used &= layers[..., -1] > layers[..., -1].max() / 2
     x, y = (
         np.arange(width, dtype=np.float32) + 0.5,
         np.arange(height, dtype=np.float32)[:, None] + 0.5,
@@ -137,12 +145,21 @@ def _mask_of(sample: Sample, width: int, height: int) -> Mask | None:
     return used.view(np.uint8)
 
 
+class _Read(NamedTuple):
+    pixels: Pixels
+    dark: Pixels | None
+    typed: float | None
+    tagged: float | None
+    """The exposure, as the user typed it and as EXIF has it."""
+
+
 class _Reader:
     """Reads the files of one image, which must all be alike."""
 
     def __init__(self, image: Image) -> None:
         self.first = image.recordings[0].file
         stored, self.exif = _stored(self.first)
+        stored = _without_alpha(stored)
         self.shape, self.is_eight_bit = stored.shape, stored.dtype.itemsize == 1
         self._given_encoding = image.camera.encoding
         self.encoding = choose_encoding(stored.dtype, self._given_encoding)
@@ -152,18 +169,45 @@ class _Reader:
         if source is self.first:
             return self._first
         stored, exif = _stored(source)
+        stored = _without_alpha(stored)
         if stored.shape != self.shape:
             raise ValueError(
                 f"{_name_of(source)} has shape {stored.shape}, but the photograph has {self.shape}"
             )
         return to_linear(stored, choose_encoding(stored.dtype, self._given_encoding)), exif
 
-    def recording(
-        self, table: Bracket | Recording, dark: Any = None
-    ) -> tuple[Pixels, Pixels | None, Exif]:
+    def recording(self, table: Bracket | Recording) -> _Read:
         pixels, exif = self.read(table.file)
-        dark = dark if table.dark is None else table.dark
-        return pixels, None if dark is None else self.read(dark)[0], exif
+        return _Read(
+            pixels,
+            None if table.dark is None else self.read(table.dark)[0],
+            table.exposure,
+            exif.exposure,
+        )
+
+
+def _settings(recordings: list[_Read]) -> tuple[list[float], str | None]:
+    """Exposures in one unit, and where they come from."""
+    is_typed = any(each.typed for each in recordings)
+    settings = [each.typed if is_typed else each.tagged for each in recordings]
+    if all(settings):
+        return [each or 1 for each in settings], "given" if is_typed else "EXIF"
+    if len(settings) > 1:
+        raise ValueError("give every bracket an exposure, or none if EXIF has them all")
+    return [1], None
+
+
+def _tile_ratio(shortest: _Read, tile: _Read, is_bracketed: bool) -> float | None:
+    """The photograph's exposure over its white tile's, if that is known."""
+    if tile.typed:
+        if not shortest.typed:
+            raise ValueError("the white tile has an exposure, so give the photograph one too")
+        return shortest.typed / tile.typed
+    if shortest.tagged and tile.tagged:
+        return shortest.tagged / tile.tagged
+    if is_bracketed:
+        raise ValueError("beside brackets, the white tile needs its exposure")
+    return None
 
 
 def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
@@ -178,34 +222,31 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
     _core.measure_rig(rig)  # refuses a bad one now, and not in the fit
     mask = _mask_of(image.sample, width, height)
 
-    recordings = [reader.recording(bracket, image.dark) for bracket in image.recordings]
-    is_typed = any(bracket.exposure for bracket in image.recordings)
-    settings = (
-        [bracket.exposure for bracket in image.recordings]
-        if is_typed
-        else [exif.exposure for *_, exif in recordings]
-    )
-    if len(settings) > 1 and None in settings:
-        raise ValueError("give every bracket an exposure, or none if EXIF has them all")
-    setting = min(each or 0 for each in settings) or None
+    if image.brackets and reader.is_eight_bit and not image.camera.encoding:
+        raise ValueError(
+            "brackets must be linear, since a camera's tone curve spoils their sum; fit the "
+            "shortest alone, or give an encoding if the files follow it exactly"
+        )
+    recordings = [reader.recording(bracket) for bracket in image.recordings]
+    settings, source = _settings(recordings)
+    shortest = recordings[settings.index(min(settings))]
 
-    shading, tile_exposure = None, None
-    if tile := image.white_tile:
-        pixels, dark, exif = reader.recording(tile, image.dark)
-        if tile.exposure and not is_typed:
-            raise ValueError("the white tile has an exposure, so give the photograph one too")
-        tile_setting = tile.exposure if is_typed else exif.exposure
-        if image.brackets and not tile_setting:
-            raise ValueError("beside brackets, the white tile needs its exposure")
-        shading = _core.Shading.of_white_tile((pixels, dark, 1), rig, mask)
-        ratio = setting / tile_setting if setting and tile_setting else 1
-        tile_exposure = math.pi * shading.level / tile.reflectance * ratio
-    elif flat := image.camera.flat_field:
-        shading = _core.Shading.of_flat_field((*reader.recording(flat, image.dark)[:2], 1), mask)
-    pixels, dark, _ = recordings[0]
-    if shading or dark is not None or len(recordings) > 1:
+    shading, tile_exposure, ratio = None, None, None
+    if image.white_tile:
+        tile = reader.recording(image.white_tile)
+        ratio = _tile_ratio(shortest, tile, len(recordings) > 1)
+        dark = shortest.dark if tile.dark is None and ratio in (None, 1) else tile.dark
+        shading = _core.Shading.of_white_tile((tile.pixels, dark, 1), rig, mask)
+        tile_exposure = math.pi * shading.level / image.white_tile.reflectance * (ratio or 1)
+    elif image.camera.flat_field:
+        flat = reader.recording(image.camera.flat_field)
+        shading = _core.Shading.of_flat_field((flat.pixels, flat.dark, 1), mask)
+    pixels = shortest.pixels
+    if shading or shortest.dark is not None or len(recordings) > 1:
         brackets = zip(recordings, settings, strict=True)
-        pixels = _core.develop([(*each[:2], own or 1) for each, own in brackets], shading)
+        pixels = _core.develop(
+            [(each.pixels, each.dark, own) for each, own in brackets], mask, shading
+        )
 
     is_from_exif = (
         fov_deg and not image.camera.fov_deg and not (image.camera.distance_mm and width_mm)
@@ -221,7 +262,8 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
         width_mm,
         uv_size_mm,
         bool(is_from_exif),
-        setting,
-        ("given" if is_typed else "EXIF") if setting else None,
+        min(settings) if source else None,
+        source,
         tile_exposure,
+        bool(image.white_tile) and ratio is None,
     )

@@ -103,14 +103,18 @@ class FitResult:
         return {**self._record, "capture": tables}
 
     def save(self, folder: PathLike, *, report: bool = True) -> None:
-        """Writes fit.json and, as the report, report.html and comparison.png."""
-        with replacing(Path(folder, "fit.json")) as partial:
-            text = json.dumps(self.to_dict(folder), indent=2, allow_nan=False)
-            partial.write_text(text + "\n")
-            if report:
-                from glintkit.report import write_report
+        """Writes fit.json and, as the report, report.html and comparison.png.
 
-                write_report(self, Path(folder))
+        A result from `load_fit` has no renders, and so no report.
+        """
+        with replacing(Path(folder, "fit.json")) as partial:
+            partial.write_text(json.dumps(self.to_dict(folder), indent=2, allow_nan=False) + "\n")
+        for outdated in ("report.html", "comparison.png") if self.lut else ():
+            Path(folder, outdated).unlink(missing_ok=True)
+        if report and self.lut:
+            from glintkit.report import write_report
+
+            write_report(self, Path(folder))
 
     def __repr__(self) -> str:
         lines = [f"{name:18} {estimate}" for name, estimate in self.parameters.items()]

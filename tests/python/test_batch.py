@@ -74,12 +74,33 @@ def test_several_images_to_a_panel(lab):
         '[camera]\nfov_deg = 50\n[[image]]\nname = "dim_1"\nexposure = 1\n'
         "[[image]]\nname = 2\nexposure = 2\n"
     )
-    for name, gain in (("a_b_dim_1", 1), ("a_b_2", 2), ("c_2", 2)):
+    for name, gain in (("a_b_dim_1", 1), ("a_b_2", 2), ("c_2", 2), ("d_3", 1)):
         write_panel(lab / "pairs" / f"{name}.exr", 0.25, gain, gain=gain)
-    whole, partial = gk.fit_batch("rig.toml", "pairs/{panel}_{image}.exr", "all.csv", reports=True)
+    whole, partial, stray = gk.fit_batch(
+        "rig.toml", "pairs/{panel}_{image}.exr", "all.csv", reports=True
+    )
     assert (whole["panel"], whole["alpha"]) == ("a_b", pytest.approx(0.25, rel=0.03))
     assert (lab / "all.fits" / "a_b" / "report.html").exists()
     assert (partial["status"], "c_dim_1.exr" in partial["message"]) == ("error", True)
+    assert (stray["panel"], stray["status"]) == ("pairs/d_3.exr", "skipped")
+
+
+def test_folders_and_letter_case_do_not_hide_panels(lab):
+    for name in ("x/a.EXR", "y/a.exr"):
+        write_panel(lab / "days" / name, 0.2)
+    assert [row["panel"] for row in gk.fit_batch("rig.toml", "days/*/*.exr", "all.csv")] == [
+        "x/a",
+        "y/a",
+    ]
+
+
+@pytest.mark.parametrize("fault", ['mask = "missing.png"', "region = [0, 0, 999, 999]"])
+def test_a_fault_in_the_rig_leaves_the_earlier_table(lab, fault):
+    (lab / "all.csv").write_text("earlier")
+    (lab / "rig.toml").write_text((lab / "rig.toml").read_text() + fault)
+    with pytest.raises((ValueError, OSError), match=r"missing\.png|must lie within"):
+        gk.fit_batch("rig.toml", "shots/*.exr", "all.csv")
+    assert (lab / "all.csv").read_text() == "earlier"
 
 
 @pytest.mark.parametrize(

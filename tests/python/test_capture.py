@@ -140,12 +140,11 @@ def test_brackets_and_a_dark_frame_give_the_unclipped_image():
         {
             "file": np.minimum(recorded(gain * scene, view, seed=gain) + dark, 1),
             "exposure": gain / 100,
+            "dark": dark,
         }
         for gain in (16, 1, 4)
     ]
-    (merged,) = gk.Capture.of(
-        [{"brackets": brackets, "dark": dark}], camera={"fov_deg": 50}
-    ).photographs
+    (merged,) = gk.Capture.of([{"brackets": brackets}], camera={"fov_deg": 50}).photographs
     clean = recorded(scene, view, electrons=1e12)
     merged_error, single_error = (
         np.abs(pixels / clean - 1) for pixels in (merged.pixels[..., 0], brackets[1]["file"] - dark)
@@ -188,3 +187,75 @@ def test_a_white_tile_makes_brightness_absolute():
         gk.Capture.of(
             [{"file": pixels, "white_tile": np.minimum(9 * tile, 1)}], camera={"fov_deg": 50}
         )
+
+
+def developed(image, **tables):
+    return gk.Capture.of([image], camera={"fov_deg": 50}, **tables).photographs[0]
+
+
+def test_calibration_clips_nothing_that_the_sensor_did_not():
+    view = View(50, 128)
+    lamp, paint = np.array([1, 0.7, 0.35]), np.array([0.3, 0.6, 2])
+    tile = recorded(0.25 * view.lit()[2], view, electrons=1e9)[..., None] * lamp
+    dark = np.zeros_like(tile)
+    dark[:8] = 0.95
+    image = {
+        "file": PIXELS[..., None] * paint * lamp + dark,
+        "dark": dark,
+        "white_tile": tile + dark,
+    }
+    pixels = developed(image, sample={"region": (0, 8, 128, 120)}).pixels
+    np.testing.assert_allclose(pixels[8:], PIXELS[8:, :, None] * paint, rtol=0.01)
+
+
+def test_each_channel_may_clip_at_its_own_level():
+    view, levels = View(50, 256), np.float32([2, 1, 1.5])
+    scene = radiance(GLINT, view, coat=(3, 0.02))
+    short, long = (
+        np.minimum(2 * recorded(gain * scene / 2, view, seed=gain)[..., None], levels)
+        for gain in (1, 8)
+    )
+    for image in (
+        {"file": long},
+        {"brackets": [{"file": short, "exposure": 1}, {"file": long, "exposure": 8}]},
+    ):
+        result = gk.fit(gk.Capture.of([image], camera={"fov_deg": 50}))
+        assert (result.status, result.alpha.value) == ("ok", pytest.approx(0.2, rel=0.03))
+        assert result.colors["flake_red"].value == pytest.approx(1, abs=0.1)
+
+
+def test_a_tile_of_twelve_bits_can_be_clipped():
+    tile = np.minimum(5000 * recorded(0.9 * View(50, 128).lit()[2], View(50, 128)), 4095)
+    with pytest.raises(ValueError, match="white tile is clipped"):
+        developed({"file": PIXELS, "white_tile": tile / 65535})
+
+
+def test_a_tiles_own_exif_exposure_counts(tmp_path):
+    tile = recorded(0.3 * View(50, 128).lit()[2], View(50, 128))
+    image = {"file": tagged(tmp_path / "paint.jpg", PIXELS, ExposureTime=0.04), "exposure": 7}
+    exposures = [
+        developed(
+            image | {"white_tile": tagged(tmp_path / "tile.jpg", tile, ExposureTime=time)}
+        ).exposure
+        for time in (0.01, 0.04)
+    ]
+    assert exposures[0] == pytest.approx(4 * exposures[1], rel=1e-3)
+
+
+def test_a_mask_may_be_transparent():
+    mask = np.ones((128, 128, 4))
+    mask[:, :40, 3] = 0
+    assert developed({"file": PIXELS}, sample={"mask": mask}).mask.sum() == 128 * 88
+
+
+@pytest.mark.parametrize(
+    ("image", "message"),
+    [
+        ({"brackets": [PIXELS, PIXELS], "dark": PIXELS}, "each bracket its own"),
+        ({"brackets": [np.uint8(255 * PIXELS)] * 2}, "brackets must be linear"),
+        ({"file": PIXELS, "dark": PIXELS[:100]}, "has shape"),
+    ],
+)
+def test_calibration_that_would_mislead_is_refused(image, message):
+    with pytest.raises(ValueError, match=message):
+        developed(image)

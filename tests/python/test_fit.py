@@ -354,3 +354,31 @@ def test_progress_rises_and_can_cancel(device):
     with pytest.raises(KeyboardInterrupt):
         gk.fit(capture, device=device, progress=cancel)
     assert gk.fit(capture, device=device).parameters == first.parameters
+
+
+def test_a_smooth_panel_in_a_sparkle_meter_is_neither_clipped_nor_sparkling():
+    view, smooth = View(None, 128), gk.Glint(alpha=0.25, log_density=100)
+    images = [
+        {
+            "file": photograph(
+                smooth, view, 1e6 * towards(angle), gain=gain, electrons=60_000, seed=angle
+            ),
+            "exposure": gain,
+            "light": {"angle_deg": angle},
+        }
+        for angle, gain in ((15, 4), (45, 16), (75, 100))
+    ]
+    result = gk.fit(gk.Capture.of(images, camera={"telecentric": True}), fixed={"coat": 0})
+    assert (result.status, result.alpha.value) == ("no_sparkle", pytest.approx(0.25, rel=0.02))
+    assert not any(each["clipped_fraction"] for each in result.photographs)
+
+
+@pytest.mark.parametrize(
+    "options", [{"bounds": {"anisotropy": (1, 3)}}, {"fixed": {"anisotropy": 1.75}}]
+)
+def test_a_limited_anisotropy_still_finds_its_direction(options):
+    pixels = photograph(
+        gk.Glint(alpha=(0.28, 0.16), log_density=19), View(50, 128), direction_deg=-60
+    )
+    result = gk.fit(gk.Capture.flash(pixels, fov_deg=50), **options)
+    assert result.parameters["direction_deg"].value == pytest.approx(-60, abs=3)

@@ -51,7 +51,7 @@ def test_tilt_tail_and_count_under_a_coat(device):
     assert found["alpha"] > 1.4 * found["flake_alpha"]
 
 
-def test_a_sparkle_meter_gives_the_tilt_and_names_the_angle_out_of_reach():
+def test_a_sparkle_meter_gives_the_tilt():
     view = View(None, 256)
     flakes = {"count": 3000 * 10**2 * 16, "alpha": 0.1, "lamp_deg": 3, "index": 1.5, "tail": 0.5}
     images = [
@@ -71,15 +71,22 @@ def test_a_sparkle_meter_gives_the_tilt_and_names_the_angle_out_of_reach():
     for name, truth in (("flake_alpha", 0.1), ("flake_tail", 0.5), ("flakes_per_mm2", 3000)):
         assert result.parameters[name].low < truth < result.parameters[name].high
     assert result.parameters["flake_alpha"].value == pytest.approx(0.1, rel=0.15)
-    assert any("photograph 3 shows 37.5" in warning for warning in result.warnings)
+
+
+def test_angles_beyond_the_shaders_lobe_are_named():
+    result = gk.fit(
+        gk.Capture.flash(gk.simulate_flash(alpha=0.1, width=128, height=128), fov_deg=50)
+    )
+    assert result.to_dict()["lobe_reach_deg"] == pytest.approx(np.degrees(np.arctan(0.4)), abs=1)
+    assert any("cannot reach" in warning for warning in result.warnings)
 
 
 def test_clipped_sparkles_give_only_an_upper_bound():
     view = View(50, 256)
-    scene = real_flakes(view, count=2e5, alpha=0.25, lamp_deg=2, mean=0.15)
+    scene = real_flakes(view, count=4e6, alpha=0.25, lamp_deg=2, mean=0.35)
     result = gk.fit(gk.Capture.flash(recorded(scene, view), fov_deg=50, width_mm=10, lamp_deg=2))
     assert result.flakes_per_mm2.low == 0
-    assert result.flakes_per_mm2.high > 2000
+    assert result.flakes_per_mm2.high > 4e4
     assert any("clipped" in warning for warning in result.warnings)
 
 

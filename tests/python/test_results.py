@@ -144,3 +144,13 @@ def test_fits_with_different_luts_are_not_compared():
     one = fitted()
     with pytest.raises(ValueError, match="different LUTs"):
         gk.compare(one, gk.fit(one.capture, lut="chermain2020"))
+
+
+def test_compare_sees_colour_and_the_absence_of_sparkle():
+    blue = gk.simulate_flash(width=128, height=128)
+    smooth = gk.simulate_flash(width=128, height=128, log_density=100)
+    first, red, plain = (
+        gk.fit(gk.Capture.flash(pixels, fov_deg=50)) for pixels in (blue, blue[..., ::-1], smooth)
+    )
+    assert gk.compare(first, red).parameters["base_red"].differs
+    assert gk.compare(first, plain).parameters["sparkle"].differs
