@@ -90,9 +90,6 @@ std::unique_ptr<Trial> best_trial(const Unknowns& unknowns, const Workshop& work
     // Estimated variances make a misfit uncertain by about this much.
     constexpr double luck = 0.12;
     const double gain = theirs.total_misfit - ours.total_misfit;
-    if (getenv("DBG"))
-      fprintf(stderr, "second f %.2f from %.2f: %.2f vs %.2f\n", falloff_of(ours.solution.x),
-              falloff_of(other.x), ours.total_misfit, theirs.total_misfit);
     if (is_faulty ? ours.mean_misfit < min(evident_misfit, theirs.mean_misfit / 3) : gain > (found > 0.05 ? luck : 2 * luck)) {
       std::swap(best, rival);
     } else if (!is_faulty && gain > -luck) {

@@ -90,9 +90,10 @@ class FlakeFit {
   void fit_means() {
     Names free = parameters_.in({Role::lobes, Role::tilt});
     std::erase_if(free, [&](const std::string& name) {
-      return (name.starts_with("coat") &&
-              (parameters_.get(solution_.x, "coat") == 0 || shows_points())) ||
-             (index_ && name == "alpha");
+      const bool is_unseen =
+          shows_points() ? name == "coat_ratio"
+                         : name.starts_with("coat") && parameters_.get(solution_.x, "coat") == 0;
+      return is_unseen || (index_ && name == "alpha");
     });
     const Profile profile(
         unknowns_,
@@ -121,9 +122,14 @@ class FlakeFit {
         is_display_encoded |= shot.photograph.is_display_encoded;
         each_usable(i, [&](std::size_t b, double weight) {
           patches.back()[shot.blocks[b].patch].add(variograms_[i][b], weight);
-          clipped += shot.blocks[b].clipped * shot.blocks[b].pixels;
-          pixels += shot.blocks[b].pixels;
         });
+        const RealPaint paint = paint_of(solution_.x, i);
+        for (const Block& block : shot.blocks) {
+          if (paint.mean_at(block.centre.x, block.centre.y) < shot.luminance.white / 2) {
+            clipped += block.clipped * block.pixels;
+            pixels += block.pixels;
+          }
+        }
       }
     }
     // Each photograph has its own blur, so powers are pooled, and not variograms.
@@ -157,12 +163,14 @@ class FlakeFit {
     const Estimate lobes = solution_.derived([&](const VectorXd& x) { return expected(x, -1); });
     // Denoising and sharpening change a display image's sparkle in ways that nothing here sees.
     const double processing = is_display_encoded ? 0.5 : 0.03;
-    const double reach = std::exp(std::hypot(log_count.high - log_count.value,
-                                             std::log(lobes.high / lobes.value), processing));
+    // Sparkles that clip hide their strength, and so do the blocks left out for them.
+    const double clipping = 100 * clipped / max(pixels, 1.0);
+    const double reach =
+        std::exp(std::hypot(log_count.high - log_count.value, std::log(lobes.high / lobes.value),
+                            processing + clipping));
     const double value = std::exp(log_count.value);
-    counted.is_count_clipped = clipped > 2e-3 * pixels;
-    counted.estimates["flakes_per_mm2"] = {value, counted.is_count_clipped ? 0 : value / reach,
-                                           value * reach};
+    counted.is_count_clipped = clipping > 0.2;
+    counted.estimates["flakes_per_mm2"] = {value, value / reach, value * reach};
     return counted;
   }
 

@@ -7,7 +7,7 @@ namespace glintkit {
 
 struct RealFlakes {
   Estimates estimates;
-  bool is_count_clipped = false;  // then the count has no lower end
+  bool is_count_clipped = false;
 };
 
 /// Gives the tilt if there is a coat index, and flakes_per_mm2 if some photograph has both a scale

@@ -79,15 +79,18 @@ bool Moments::is_mottled(const VectorXd& x) const {
   for (Eigen::Index i = 0; i < rise.size(); ++i) {
     const Statistic& own = statistics_[i];
     if (own.kind == Kind::energy) {
-      if (own.scale > 0 && own.scale + 1 == views_[own.shot].scales) {
+      // Under 8 pixels, sparkle that is merely blurred still rises.
+      if (own.scale >= 3 && own.scale + 1 == views_[own.shot].scales) {
         rise[i] = own.pixels;
         rise[finer] = -own.pixels;
       }
       finer = i;
     }
   }
-  rise /= max(rise.lpNorm<1>() / 2, 1.0);
-  return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + 0.15, 0.0);
+  const double pixels = max(rise.lpNorm<1>() / 2, 1.0);
+  rise /= pixels;
+  const double clearly = 0.12 + 4 / std::sqrt(pixels);
+  return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + clearly, 0.0);
 }
 
 MatrixXd Moments::run(const MatrixXd& points, int first_replicate, int replicate_step,

@@ -119,7 +119,7 @@ std::vector<VectorXd> Refinement::walk_alpha(const Bounds& bounds) const {
       };
       const double cost = places.emplace_back(best_at(from[alpha])).cost;
       least = min(least, cost);
-      if (cost > 5 * least) {
+      if (cost > 20 * least) {
         break;
       }
       x = best_at(from[alpha] + way).x;
@@ -129,12 +129,10 @@ std::vector<VectorXd> Refinement::walk_alpha(const Bounds& bounds) const {
   const double luck = least * std::sqrt(4 / static_cast<double>(weights.size()));
   std::vector<VectorXd> best;
   for (const LeastSquaresSummary& place : places) {
-    if (getenv("DBG")) fprintf(stderr, "%.3f:%.0f ", parameters_.get(place.x, "alpha"), place.cost);
     if (place.cost <= least + luck) {
       best.push_back(place.x);
     }
   }
-  if (getenv("DBG")) fprintf(stderr, "\n");
   return best;
 }
 

@@ -15,6 +15,8 @@ using Eigen::VectorXd;
 // in those on either side, and a ring has ten statistics of texture for its one mean.
 constexpr double ring_repeats = 3;
 constexpr double texture_repeats = 10;
+// Those ten say about three things: how strong the sparkle is, how wide, and how long its tail.
+constexpr double texture_overlap = texture_repeats / 3;
 
 VectorXd pixel_counts(const std::vector<Statistic>& statistics) {
   VectorXd pixels(std::ssize(statistics));
@@ -114,8 +116,11 @@ MatrixXd Scatter::covariance(const MatrixXd& jacobian, const VectorXd& prior) co
   const VectorXd variances = chance_ + model_error;
   const MatrixXd bread = inverse_information(variances);
   const MatrixXd gain = bread * jacobian.transpose() * variances.cwiseInverse().asDiagonal();
-  MatrixXd covariance = ring_repeats * gain * model_error.asDiagonal() * gain.transpose() +
-                        bread * prior.asDiagonal() * bread;
+  MatrixXd covariance =
+      ring_repeats * gain *
+          model_error_.cwiseProduct(repeats_.cwiseMin(texture_overlap)).asDiagonal() *
+          gain.transpose() +
+      bread * prior.asDiagonal() * bread;
 
   // Each replicate is fitted as the photograph is: with a mean and weights that it had no part in.
   const auto count = static_cast<double>(deviations_.cols());

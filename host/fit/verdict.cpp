@@ -114,7 +114,7 @@ class Judge {
     }
     if (findings_.flakes.is_count_clipped) {
       result_.warnings.emplace_back(
-          "Sparkles are clipped, so flakes_per_mm2 is only an upper bound. Add a shorter "
+          "Sparkles are clipped, which leaves flakes_per_mm2 in doubt. Add a shorter "
           "exposure.");
     }
   }
@@ -211,7 +211,8 @@ class Judge {
           !parameters_[Unknowns::own("highlight_x_px", i)].is_held() && !shows_highlight(i)) {
         continue;
       }
-      if (slopes_[i].high - slopes_[i].low > least_slope_span) {
+      const Shot& shot = unknowns_.shots()[i];
+      if (slopes_[i].high - slopes_[i].low > least_slope_span && shot.bright > 1.05 * shot.dark) {
         return true;
       }
       const bool shows_flakes = slopes_[i].low < 0.8 * reach();
@@ -268,9 +269,7 @@ class Judge {
     check("direction_deg", 1, 90, {}, "Light it from more directions. A round lobe has none.");
     check("anisotropy", 3, 0, {"alpha_x", "alpha_y"}, "Light it from more directions.");
     check("relative_area", 10, 0, {}, "Move closer, until sparkles stand apart.");
-    if (!findings_.flakes.is_count_clipped) {
-      check("flakes_per_mm2", 10, 0, {}, "Photograph sharper sparkle, unclipped, with less noise.");
-    }
+    check("flakes_per_mm2", 10, 0, {}, "Photograph sharper sparkle, unclipped, with less noise.");
     for (const std::string& name : unknowns_.of_each("blur_px")) {
       check(name, 6, 0, {}, "Only a photograph that shows sparkle shows its blur.");
     }

@@ -76,13 +76,12 @@ class Pair:
         """The photograph in grey: blue where it is masked, and red where it clips."""
         pixels, mask = self._photograph.pixels[:: self._step, :: self._step], self._photograph.mask
         shown = self._shown(pixels.mean(2, keepdims=True))
-        shown[
-            pixels @ (_LUMINANCE if pixels.shape[2] == 3 else [1]) >= self.facts["clipping_level"]
-        ] = (230, 40, 40)
         unused = ~np.isfinite(pixels).all(2)
         if mask is not None:
             unused |= mask[:: self._step, :: self._step] == 0
         shown[unused] = shown[unused] // 3 + np.array([20, 60, 150], np.uint8)
+        luminance = pixels @ (_LUMINANCE if pixels.shape[2] == 3 else [1])
+        shown[(luminance >= self.facts["clipping_level"]) & ~unused] = (230, 40, 40)
         return shown
 
 

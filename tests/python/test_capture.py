@@ -111,9 +111,7 @@ def test_exposures_are_never_assumed(tmp_path):
         PIXELS,
     ]
     capture = gk.Capture.of([{"file": file} for file in files], camera={"fov_deg": 50})
-    assert [each.exposure for each in capture.photographs] == pytest.approx(
-        [1, 0.5, None], rel=1e-3
-    )
+    assert [each.exposure for each in capture.photographs] == [1, pytest.approx(0.5, 1e-3), None]
 
 
 def test_masked_pixels_do_not_count(device):

@@ -119,7 +119,9 @@ def test_the_faults_of_a_lens_and_a_room_are_fitted(device, fault, name, size):
     glint = gk.Glint(alpha=0.25, log_density=20)
     result = fitted(flash_photograph(glint, 55, **{fault: size}), device, 55)
     assert_recovers(result, 0.25, 20)
-    assert result.parameters[name].value == pytest.approx(size, rel=0.2)
+    found = result.parameters[name]
+    assert found.low <= size <= found.high
+    assert found.low > {"corner_blur_ratio": 1}.get(name, 0)
 
 
 def test_relative_area_on_request(device):

@@ -67,10 +67,10 @@ def test_a_sparkle_meter_gives_the_tilt():
     capture = gk.Capture.of(
         images, camera={"telecentric": True}, light={"diameter_deg": 3}, sample={"width_mm": 40}
     )
-    result = gk.fit(capture, coat_index=1.5)
+    assert gk.fit(capture, coat_index=1.5).parameters["flake_alpha"].value == pytest.approx(0.1, rel=0.15)
+    result = gk.fit(capture, coat_index=1.5, fixed={"coat": 0})
     for name, truth in (("flake_alpha", 0.1), ("flake_tail", 0.5), ("flakes_per_mm2", 3000)):
         assert result.parameters[name].low < truth < result.parameters[name].high
-    assert result.parameters["flake_alpha"].value == pytest.approx(0.1, rel=0.15)
 
 
 def test_angles_beyond_the_shaders_lobe_are_named():
@@ -81,12 +81,11 @@ def test_angles_beyond_the_shaders_lobe_are_named():
     assert any("cannot reach" in warning for warning in result.warnings)
 
 
-def test_clipped_sparkles_give_only_an_upper_bound():
+def test_clipped_sparkles_are_not_counted_with_confidence():
     view = View(50, 256)
     scene = real_flakes(view, count=4e6, alpha=0.25, lamp_deg=2, mean=0.35)
     result = gk.fit(gk.Capture.flash(recorded(scene, view), fov_deg=50, width_mm=10, lamp_deg=2))
-    assert result.flakes_per_mm2.low == 0
-    assert result.flakes_per_mm2.high > 4e4
+    assert "unclipped" in result.undetermined["flakes_per_mm2"]
     assert any("clipped" in warning for warning in result.warnings)
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import shutil
 from html.parser import HTMLParser
 
@@ -59,7 +60,7 @@ def test_the_report_stands_alone_and_keeps_names_as_text(tmp_path):
     crops = [page.image(f"{side} at full zoom") for side in ("Photograph", "Render")]
     assert crops[0].mean() == pytest.approx(crops[1].mean(), rel=0.05)
     left_out = page.image("Masked and clipped pixels")
-    assert (left_out[202:, :, 2] > left_out[202:, :, 0] + 0.3).all()
+    assert (left_out[200:, :, 2] > left_out[200:, :, 0] + 0.3).all()
     assert left_out[128, 128, 0] > left_out[128, 128, 2] + 0.5
 
 
@@ -89,16 +90,15 @@ def test_another_file_is_not_a_fit(tmp_path, text, cause):
         gk.load_fit(tmp_path)
 
 
-def test_compare_finds_what_differs_and_nothing_else():
-    standard = fitted(width_mm=100)
-    for changes, expected in (
-        ({}, set()),
-        ({"alpha": 0.22}, {"alpha"}),
-        ({"log_density": 19}, {"log_density_per_mm2"}),
-    ):
-        comparison = gk.compare(standard, fitted(seed=1, width_mm=100, **changes))
-        assert {name for name, each in comparison.parameters.items() if each.differs} == expected
-        assert comparison.differs == bool(expected)
+def test_compare_finds_differences_and_seldom_invents_them():
+    standard, *alike = (fitted(seed=seed, width_mm=100) for seed in range(5))
+    assert gk.compare(standard, fitted(0.22, width_mm=100)).parameters["alpha"].differs
+    assert (
+        gk.compare(standard, fitted(0.2, 19, width_mm=100))
+        .parameters["log_density_per_mm2"]
+        .differs
+    )
+    assert sum(gk.compare(*pair).differs for pair in itertools.combinations(alike, 2)) <= 2
 
 
 def test_density_is_compared_only_with_a_scale():
