@@ -88,6 +88,14 @@ void Scatter::allow_for_misfit(const VectorXd& residuals) {
       model_error_(members) = heavy_tailed_variances(squares).cwiseMin(squares.cwiseMax(shared));
     }
   }
+  // Noise could stand in for any texture that the model lacks, were renders let off for being
+  // grainier than the photograph.
+  for (Index i = 0; is_faulty && i < residuals.size(); ++i) {
+    const Statistic& statistic = statistics_[i];
+    if (statistic.kind == Statistic::Kind::energy && statistic.scale == 0 && residuals[i] > 0) {
+      model_error_[i] = min(model_error_[i], square(0.15));
+    }
+  }
 }
 
 VectorXd Scatter::chance() const { return chance_.cwiseSqrt(); }

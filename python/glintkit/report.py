@@ -10,7 +10,7 @@ from matplotlib.image import imsave
 
 from glintkit import figures
 from glintkit.files import replacing
-from glintkit.results import FitResult
+from glintkit.results import WEIGHTS, FitResult
 
 _QUICK_PNG = {"compress_level": 1}
 _MEANINGS = {
@@ -75,6 +75,7 @@ def write_report(result: FitResult, folder: Path) -> None:
         result=result,
         record=result.to_dict(folder),
         meanings=_MEANINGS,
+        weights=WEIGHTS,
         swatches={lobe: _swatch(result, lobe) for lobe in lobes if result.colors},
         sections=sections,
         plot=_embedded(plot, "svg+xml"),

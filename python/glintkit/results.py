@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT = 1
+WEIGHTS = ("flake_brightness", "diffuse", "coat")
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,10 @@ class FitResult:
             write_report(self, Path(folder))
 
     def __repr__(self) -> str:
-        lines = [f"{name:18} {estimate}" for name, estimate in self.parameters.items()]
+        lines = [
+            f"{name:18} {estimate}" + (f"  {self.brightness}" if name in WEIGHTS else "")
+            for name, estimate in self.parameters.items()
+        ]
         advice = [
             f"{name}: {text}"
             for name, text in self.undetermined.items()

@@ -3,6 +3,7 @@
 
 #include "host/glint.h"
 #include "host/smooth_lobe.h"
+#include "model/glint.h"
 #include "tests/cpp/on_each_device.h"
 
 namespace glintkit {

@@ -38,6 +38,30 @@ def test_the_readme_example(device, tmp_path):
     assert images.read_photograph(tmp_path / "new" / "fit" / "comparison.png").std() > 20
 
 
+def test_a_capture_file_and_a_comparison(tmp_path):
+    for name, alpha in (("one", 0.2), ("two", 0.3)):
+        images.write(
+            tmp_path / f"{name}.exr", gk.simulate_flash(alpha=alpha, width=128, height=128)
+        )
+    (tmp_path / "capture.toml").write_text(
+        'camera.fov_deg = 50\nfit.fixed = { blur_px = 0.7, falloff = 0 }\n[[image]]\nfile = "one.exr"\n'
+    )
+    done = glintkit(
+        "fit", tmp_path / "capture.toml", "--fix", "blur_px=0.8", "-o", tmp_path / "one"
+    )
+    assert "relative" in done.stdout, done.stderr
+    found = gk.load_fit(tmp_path / "one").parameters
+    assert (found["blur_px"], found["falloff"]) == (
+        gk.Estimate(0.8, 0.8, 0.8),
+        gk.Estimate(0, 0, 0),
+    )
+    options = ("--fov", 50, "--region", "0,0,128,100", "--bound", "alpha=0.1:0.5")
+    assert glintkit("fit", tmp_path / "two.exr", *options, "-o", tmp_path / "two").returncode == 0
+    assert re.search(
+        r"alpha +DIFFERS", glintkit("compare", tmp_path / "one", tmp_path / "two").stdout
+    )
+
+
 def test_exif_rotation_is_applied(tmp_path):
     upright = images.read_photograph(EXAMPLE)[:300]
     images.write(tmp_path / "turned.tif", np.rot90(upright), {"Orientation": 6})
@@ -82,6 +106,11 @@ def test_without_a_gpu_auto_says_why_and_cuda_fails(tmp_path):
         (("fit", "README.md", "--fov", 50), "README.md cannot be read as an image"),
         (("fit", EXAMPLE, "--fov", 500), "field of view"),
         (("fit", EXAMPLE, "--fov", 50, "--lut", "nope"), "balanced, chermain2020"),
+        (("fit", EXAMPLE), "--fov"),
+        (("fit", EXAMPLE, "--fov", 50, "--fix", "alpha"), "--fix takes NAME=VALUE"),
+        (("fit", EXAMPLE, "--fov", 50, "--fix", "alfa=1"), "no parameter 'alfa'"),
+        (("fit", "pyproject.toml"), "is not a key"),
+        (("fit", "capture.toml", "--fov", 50), "belongs in that file"),
         (("bake", "--preset", "nope"), "balanced or chermain2020"),
         (("bake",), "must end in .exr or .npy"),
         (("bench", "--only", "nope"), "no case"),

@@ -67,7 +67,9 @@ def test_a_sparkle_meter_gives_the_tilt():
     capture = gk.Capture.of(
         images, camera={"telecentric": True}, light={"diameter_deg": 3}, sample={"width_mm": 40}
     )
-    assert gk.fit(capture, coat_index=1.5).parameters["flake_alpha"].value == pytest.approx(0.1, rel=0.15)
+    assert gk.fit(capture, coat_index=1.5).parameters["flake_alpha"].value == pytest.approx(
+        0.1, rel=0.15
+    )
     result = gk.fit(capture, coat_index=1.5, fixed={"coat": 0})
     for name, truth in (("flake_alpha", 0.1), ("flake_tail", 0.5), ("flakes_per_mm2", 3000)):
         assert result.parameters[name].low < truth < result.parameters[name].high
