@@ -73,10 +73,10 @@ TEST(Cell, ExtremeHashesAndSlopesStayInTheirRow) {
   const std::vector<float> values{1, 2, 3, 4, 100, 200, 300, 400};
   const Lut lut = make_lut({1, 2, 4}, values);
   const LutView view = lut->view();
-  EXPECT_EQ(view.read(4U, 0.0F), 100);
-  EXPECT_FLOAT_EQ(view.read(0U, 1.0F), 1.5F);
-  EXPECT_EQ(view.read(0U, view.reach), 4);
-  EXPECT_EQ(view.read(4U, 1e9F), 400);
+  EXPECT_EQ(view.read(4U, 0.0F, true).value(), 100);
+  EXPECT_FLOAT_EQ(view.read(0U, 1.0F, true).value(), 1.5F);
+  EXPECT_EQ(view.read(0U, view.reach, true).value(), 4);
+  EXPECT_EQ(view.read(4U, 1e9F, true).value(), 400);
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ def test_a_capture_file_and_a_comparison(tmp_path):
             tmp_path / f"{name}.exr", gk.simulate_flash(alpha=alpha, width=128, height=128)
         )
     (tmp_path / "capture.toml").write_text(
-        'camera.fov_deg = 50\nfit.fixed = { blur_px = 0.7, falloff = 0 }\n[[image]]\nfile = "one.exr"\n'
+        "camera.fov_deg = 50\nfit.fixed = { blur_px = 0.7, falloff = 0 }\n"
+        '[[image]]\nfile = "one.exr"\n'
     )
     done = glintkit(
         "fit", tmp_path / "capture.toml", "--fix", "blur_px=0.8", "-o", tmp_path / "one"
