@@ -12,16 +12,23 @@
 namespace glintkit::cpu::GLINTKIT_ISA {
 namespace {
 
-void pixels(const PixelJob& any_job, int width, int first_row, int end_row) {
-  std::visit(
-      [=](const auto job) {
-        for (int y = first_row; y < end_row; ++y) {
-          for (int x = 0; x < width; x += lanes) {
-            job.template at<Pack>(x, y);
-          }
-        }
-      },
-      any_job);
+template <class Job>
+[[gnu::noinline]] void rows_of(const Job* given, int width, int first_row, int end_row) {
+  if (given == nullptr) {
+    return;
+  }
+  const Job job = *given;  // a copy, which no store can be taken to change
+  for (int y = first_row; y < end_row; ++y) {
+    for (int x = 0; x < width; x += lanes) {
+      job.template at<Pack>(x, y);
+    }
+  }
+}
+
+/// std::visit would bring its exception's code into this instruction set.
+template <class... Jobs>
+void pixels(const std::variant<Jobs...>& job, int width, int first_row, int end_row) {
+  (rows_of(std::get_if<Jobs>(&job), width, first_row, end_row), ...);
 }
 
 void smooth_list(const AnySmoothModel& any_model, const SampleList& list, const Output& out) {

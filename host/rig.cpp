@@ -21,7 +21,8 @@ struct View {
 
 double focal_pixels(const Rig& rig) {
   return rig.width / 2.0 /
-         std::tan(in_range("the field of view in degrees", *rig.fov_deg, 1, 140) * pi / 360);
+         std::tan(in_range("the field of view in degrees", rig.fov_deg.value_or(0), 1, 140) * pi /
+                  360);
 }
 
 /// From homogeneous pixels to (right, down, `depth`) about the image's centre.
@@ -59,9 +60,9 @@ View aimed(const Rig& rig, const Matrix3d& turn) {
 }
 
 /// From the unit square to the corners' pixels.
-Matrix3d corner_homography(const Rig& rig) {
+Matrix3d corner_homography(const Corners& corners) {
   Eigen::Matrix<double, 3, 4> points;
-  for (int i = 0; const auto& [x, y] : *rig.corners) {
+  for (int i = 0; const auto& [x, y] : corners) {
     points.col(i++) << x, y, 1;
   }
   for (int i = 0; i < 4; ++i) {
@@ -74,11 +75,11 @@ Matrix3d corner_homography(const Rig& rig) {
   return scaled * Matrix3d{{1, 0, 0}, {0, 1, 0}, {1, 1, -1}};
 }
 
-View from_corners(const Rig& rig) {
+View from_corners(const Rig& rig, const Corners& corners) {
   const auto chord = [](double arc, double k) {
     return k == 0 ? arc : 2 * std::sin(arc * k / 2) / k;
   };
-  const Matrix3d square_to_pixels = corner_homography(rig);
+  const Matrix3d square_to_pixels = corner_homography(corners);
   // Its columns are the two edges and the first corner, as the camera sees them, up to a scale.
   const Matrix3d seen = rig.fov_deg ? Matrix3d(centred(rig, -focal_pixels(rig)) * square_to_pixels)
                                     : square_to_pixels;
@@ -142,7 +143,7 @@ Geometry assembled(const Rig& rig, const View& view) {
 Geometry geometry_of(const Rig& rig) {
   in_range("the photograph's width in UV units", rig.uv_width, 1e-3, 1e3);
   return assembled(rig, rig.corners
-                            ? from_corners(rig)
+                            ? from_corners(rig, *rig.corners)
                             : aimed(rig, turning(Vector3d::UnitZ(), camera_direction(rig))));
 }
 

@@ -8,6 +8,8 @@
 
 namespace glintkit {
 
+using Corners = std::array<std::array<double, 2>, 4>;
+
 /// Lengths are in UV units, from the middle of the sample: x right, y up, and z out of it.
 struct Rig {
   int width, height;              // of the photograph, in pixels
@@ -16,7 +18,7 @@ struct Rig {
   double uv_width = 1;
   std::array<double, 3> camera{0, 0, 1};  // its direction; a pinhole's corners replace it
   /// Of a rectangle on the sample, in pixels: top left, top right, bottom right, bottom left.
-  std::optional<std::array<std::array<double, 2>, 4>> corners;
+  std::optional<Corners> corners;
   std::optional<double> uv_height;             // of that rectangle; perspective gives it otherwise
   std::optional<std::array<double, 4>> light;  // homogeneous; none for a flash at the lens
   std::array<double, 2> curvature{0, 0};       // along x and y; positive bulges towards the camera

@@ -14,7 +14,7 @@ using Eigen::Vector3d;
 constexpr double lobe_mixing = 0.02;
 using PerPatch = std::array<Matrix3d, Shot::patches>;
 
-const Vector3d to_luminance = Eigen::Vector3f(luminance_weights).cast<double>();
+Vector3d to_luminance() { return Eigen::Vector3f(luminance_weights).cast<double>(); }
 
 PerPatch zeros() {
   PerPatch sums;
@@ -64,8 +64,8 @@ Matrix3d sparkle_covariance(const Shot& shot, const Block& block, int lag) {
 
 /// A tint of strength s gives red and blue a variance of s^2 / 2 of their own, beside luminance's.
 double tint_of(const Matrix3d& covariance) {
-  const double luminance = to_luminance.dot(covariance * to_luminance);
-  const Vector3d shared = (covariance * to_luminance).cwiseAbs2() / luminance;
+  const double luminance = to_luminance().dot(covariance * to_luminance());
+  const Vector3d shared = (covariance * to_luminance()).cwiseAbs2() / luminance;
   const double ratio = (covariance(0, 0) + covariance(2, 2)) / (shared[0] + shared[2]);
   return luminance > 0 ? std::sqrt(clamp(2 * (ratio - 1), 0.0, 1.0)) : 0;
 }
@@ -91,7 +91,7 @@ FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool
         const Vector3d shares =
             shares_of(appearance, surface_point(geometry, block.centre.x, block.centre.y));
         normal[block.patch] += shares * shares.transpose();
-        target[block.patch] += shares * rgb.transpose() / to_luminance.dot(rgb);
+        target[block.patch] += shares * rgb.transpose() / to_luminance().dot(rgb);
         if (has_sparkle) {
           const auto lag = static_cast<int>(3 * appearance.lens.blur) + 2;
           sparkle[block.patch] += square(shares[0]) * sparkle_covariance(shot, block, lag);

@@ -18,7 +18,7 @@ Names lobes_and_highlights(const Unknowns& unknowns) {
 }
 
 /// x with the flakes as bright as the brightest photograph needs.
-VectorXd with_matched_brightness(const Unknowns& unknowns, VectorXd x) {
+VectorXd with_matched_brightness(const Unknowns& unknowns, const VectorXd& x) {
   const Parameters& parameters = unknowns.parameters();
   double brightest = 0;
   double unit = 1e-9;

@@ -1,6 +1,7 @@
 #include "host/fit/profile.h"
 
 #include <Eigen/Cholesky>
+#include <utility>
 
 #include "backend/threads.h"
 
@@ -88,11 +89,12 @@ double Profile::deviation_at(const VectorXd& x) const {
 LeastSquaresSummary Profile::fit(const VectorXd& x, const Names& free) const {
   LeastSquaresSummary summary{x, 0, false};
   double deviation = deviation_at(x);
-  for (double before = INFINITY; deviation < before / 1.5; deviation = deviation_at(summary.x)) {
+  for (bool is_closer = true; is_closer;) {
     summary = minimize([&](const MatrixXd& points) { return residuals(points, deviation); },
                        summary.x, unknowns_.parameters().only(x, free),
                        {.difference = difference, .tolerance = 0.1});
-    before = deviation;
+    const double before = std::exchange(deviation, deviation_at(summary.x));
+    is_closer = deviation < before / 1.5;
   }
   summary.cost = 2 * static_cast<double>(row_count_) * std::log(deviation);
   return summary;

@@ -97,9 +97,11 @@ class Stages {
     findings_.is_elliptical = posed.is_elliptical;
     refinement_.reset();
     search_.reset();
-    moments_.emplace(workshop_.backend, workshop_.options.lut, unknowns_, posed.solution.x,
-                     [this] { workshop_.report(nullptr, 0); });
-    search_.emplace(*moments_, posed.solution.x, doubted_);
+    moments_.reset();
+    moments_ =
+        std::make_unique<Moments>(workshop_.backend, workshop_.options.lut, unknowns_,
+                                  posed.solution.x, [this] { workshop_.report(nullptr, 0); });
+    search_ = std::make_unique<Search>(*moments_, posed.solution.x, doubted_);
   }
 
   void settle() {
@@ -126,7 +128,8 @@ class Stages {
   }
 
   void linearize() {
-    refinement_.emplace(*moments_, search_->x, parameters_.freeing(search_->bounds, doubted_));
+    refinement_ = std::make_unique<Refinement>(*moments_, search_->x,
+                                               parameters_.freeing(search_->bounds, doubted_));
   }
 
   Refinement::Result solve_freeing(const Names& names) const {
@@ -150,9 +153,9 @@ class Stages {
   Unknowns unknowns_;
   const Parameters& parameters_;
   Names doubted_;  // held at their start
-  std::optional<Moments> moments_;
-  std::optional<Search> search_;
-  std::optional<Refinement> refinement_;
+  std::unique_ptr<Moments> moments_;
+  std::unique_ptr<Search> search_;
+  std::unique_ptr<Refinement> refinement_;
   Eigen::MatrixXd pose_spread_;
   Findings findings_{};
 };
