@@ -11,7 +11,7 @@ namespace glintkit::cuda {
 namespace {
 
 constexpr int probes = 512;
-constexpr std::int64_t least_samples = 1 << 19;
+constexpr std::int64_t least_samples = 1 << 20;
 constexpr std::int64_t most_entries = 1 << 25;
 /// An entry costs about a quarter of what the table saves a sample on one level.
 constexpr int most_entries_per_visit = 3;
@@ -19,17 +19,21 @@ constexpr int most_entries_per_visit = 3;
 struct Probe {
   int level;  // the finer of the two
   int numbers[2];
+  int cost;
 };
 
 __device__ Probe probe(const GlintModel& glint, const SampleList& list, std::int64_t i) {
   const Cursor<4> cursor = list.locate<4>(i);
   const Vec2<float> uv = periodic_uv(glint, list.uv_at(cursor.sample[2]));
-  const float level = place_in_pyramid(glint, list.footprint_at(cursor.sample[3])).level;
+  const auto footprint = place_in_pyramid(glint, list.footprint_at(cursor.sample[3]));
+  const float level = footprint.level;
   const auto number = [&](float on) {
     const CellPosition<float> centre = cell_position(glint, uv, on);
     return static_cast<int>(centre.s + centre.t * cell_row_stride);
   };
-  return {static_cast<int>(level), {number(level), number(level + 1)}};
+  return {static_cast<int>(level),
+          {number(level), number(level + 1)},
+          static_cast<int>(cost_class(glint, footprint))};
 }
 
 /// How far the sample `warps` warps after the middle one lies from it, above that count. In an
@@ -56,18 +60,24 @@ __global__ void __launch_bounds__(probes)
     visits[own] = 0;
     nearest = UINT_MAX;
   }
+  constexpr int apart = 13;  // near enough to share a warp, and in step with no broadcast axis
   // The jitter keeps the probes out of one column of an image.
   const std::int64_t stretch = list.count / probes;
-  const std::int64_t i = own * stretch + __umulhi(scramble(own + 1U), lesser(stretch - 1, 1 << 30));
+  const std::int64_t i =
+      own * stretch + __umulhi(scramble(own + 1U), lesser(stretch - apart, 1 << 30));
   const Probe here = probe(glint, list, i);
-  const Probe next = probe(glint, list, i + 1);
+  const Probe next = probe(glint, list, i + apart);
   constexpr int shortest_row = 8;
   const std::uint32_t key = distance_key(list, own + shortest_row);
-  constexpr std::uint32_t near = 8 * cell_row_stride;
-  const std::uint32_t apart = static_cast<std::uint32_t>(next.numbers[0]) - here.numbers[0];
-  // Unrelated samples would each read the table far from the others, which is slower than hashing.
-  const bool is_coherent =
-      __syncthreads_count(next.level == here.level && apart + near < 2 * near) > probes * 3 / 4;
+  const auto is_within = [&](std::uint32_t rows) {
+    const std::uint32_t reach = rows * cell_row_stride;
+    return static_cast<std::uint32_t>(next.numbers[0]) - here.numbers[0] + reach < 2 * reach;
+  };
+  // Unrelated samples would each read the table far from the others, and unlike ones must be
+  // sorted. Hashing is then faster.
+  const bool is_alike = next.level == here.level && ::abs(next.cost - here.cost) <= 1;
+  const bool is_coherent = __syncthreads_count(is_alike && is_within(64)) > probes * 3 / 4;
+  const bool is_turned = __syncthreads_count(is_within(3)) < probes / 2;
   atomicMin(&nearest, key);
   for (int step = 0; step < 2 && is_coherent; ++step) {
     atomicMin(&lows[here.level + step], here.numbers[step]);
@@ -93,7 +103,7 @@ __global__ void __launch_bounds__(probes)
   const std::uint32_t kept_end = cooperative_groups::inclusive_scan(warp, is_kept ? size : 0);
   if (own == warp_size - 1) {
     const std::uint32_t warps = kept_end > 0 ? nearest % (2 * probes) : 1;
-    plan->rows = {warps, ~0U / warps};
+    plan->rows = {warps, ~0U / warps, is_turned ? 1U : 0U};
   }
   if (own == level) {
     plan->runs[level] = {static_cast<std::uint32_t>(lows[level] - unseen),

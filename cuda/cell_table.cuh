@@ -59,9 +59,12 @@ struct CellTablePlan {
   };
   Run runs[levels];
   /// About the length of the list's rows, in warps, if it is an image. 1 if the table is empty.
-  struct alignas(8) Rows {
+  struct alignas(16) Rows {
     std::uint32_t warps;
     std::uint32_t reciprocal;  // (2^32 - 1) / warps
+    /// Whether they cross the rows of cells. A warp then reads fewer of those as a box than as a
+    /// line.
+    std::uint32_t is_turned;
   } rows;
 
   __device__ std::uint32_t entries() const { return runs[levels - 1].end; }
@@ -74,7 +77,7 @@ struct TabledCells {
   const StoredCell* entries;
 
   __device__ CellTablePlan::Rows rows() const {
-    return plan == nullptr ? CellTablePlan::Rows{1, ~0U} : plan->rows;
+    return plan == nullptr ? CellTablePlan::Rows{1, ~0U, 0} : plan->rows;
   }
 
   __device__ void visit(const GlintModel& glint, float level, const Ellipse<float>& ellipse,

@@ -39,8 +39,8 @@ __device__ int sort_by_cost(const GlintModel& glint, const SampleList& list, std
   return order[threadIdx.x];
 }
 
-/// The pixels of a tile share more cells than those of a row, and so more of what is cached. Each
-/// warp of a block takes its own row, except in the list's last rows.
+/// The pixels of a tile share more cells than those of a row, and so more of what is cached. A
+/// block takes 32 x 4 pixels, except in the list's last rows.
 __device__ std::int64_t sample_in_tile(CellTablePlan::Rows rows) {
   std::uint32_t column = blockIdx.x - __umulhi(blockIdx.x, rows.reciprocal) * rows.warps;
   column -= column >= rows.warps ? rows.warps : 0;
@@ -48,8 +48,11 @@ __device__ std::int64_t sample_in_tile(CellTablePlan::Rows rows) {
   if (first + rows.warps >= gridDim.x) {
     return thread_index();
   }
-  return std::int64_t{first} * block_threads +
-         ((threadIdx.x / warp_size * rows.warps + column) * warp_size + threadIdx.x % warp_size);
+  const bool is_line = !rows.is_turned;
+  const std::uint32_t x =
+      is_line ? threadIdx.x % warp_size : threadIdx.x / warp_size * 8 + threadIdx.x % 8;
+  const std::uint32_t y = is_line ? threadIdx.x / warp_size : threadIdx.x / 8 % 4;
+  return std::int64_t{first} * block_threads + ((y * rows.warps + column) * warp_size + x);
 }
 
 struct Sample {

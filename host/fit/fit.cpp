@@ -91,6 +91,9 @@ std::unique_ptr<Trial> best_trial(const Unknowns& unknowns, const Workshop& work
     constexpr double luck = 0.12;
     const double gain = theirs.total_misfit - ours.total_misfit;
     if (is_faulty ? ours.mean_misfit < min(evident_misfit, theirs.mean_misfit / 3) : gain > (found > 0.05 ? luck : 2 * luck)) {
+      if (!is_faulty && gain < 3 * luck) {
+        rival->findings.rivals.push_back(theirs.solution.x);
+      }
       std::swap(best, rival);
     } else if (!is_faulty && gain > -luck) {
       best->findings.rivals.push_back(ours.solution.x);

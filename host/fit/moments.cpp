@@ -73,23 +73,38 @@ void Moments::observe(Backend& backend, const Lut& lut, const VectorXd& x, std::
   }
 }
 
+bool Moments::has_strong_texture() const {
+  const auto contrast_at = [&](int scale) {
+    double sum = 0;
+    double pixels = 0;
+    for (Eigen::Index i = 0; const Statistic& own : statistics_) {
+      const double weight = own.kind == Kind::energy && own.scale == scale ? own.pixels : 0;
+      sum += weight * observed_[i++];
+      pixels += weight;
+    }
+    return std::exp(sum / pixels);
+  };
+  // Noise would fall to a quarter over these two octaves.
+  return contrast_at(2) > max(0.04, 0.6 * contrast_at(0));
+}
+
 bool Moments::is_mottled(const VectorXd& x) const {
-  VectorXd rise = VectorXd::Zero(observed_.size());  // from the last scale but one to the last
-  Eigen::Index finer = 0;
+  VectorXd rise = VectorXd::Zero(observed_.size());  // over the last two octaves
+  std::array<Eigen::Index, SparkleBins::max_scales> of_ring{};
   for (Eigen::Index i = 0; i < rise.size(); ++i) {
     const Statistic& own = statistics_[i];
     if (own.kind == Kind::energy) {
+      of_ring.at(own.scale) = i;
       // Under 8 pixels, sparkle that is merely blurred still rises.
       if (own.scale >= 3 && own.scale + 1 == views_[own.shot].scales) {
         rise[i] = own.pixels;
-        rise[finer] = -own.pixels;
+        rise[of_ring.at(own.scale - 2)] = -own.pixels;
       }
-      finer = i;
     }
   }
   const double pixels = max(rise.lpNorm<1>() / 2, 1.0);
   rise /= pixels;
-  const double clearly = 0.12 + 4 / std::sqrt(pixels);
+  const double clearly = 0.15 + 4 / std::sqrt(pixels);
   return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + clearly, 0.0);
 }
 

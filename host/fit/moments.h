@@ -28,6 +28,10 @@ class Moments {
   /// Narrow rings show the LUT's own grain, and then statistics wobble as alpha moves by 3% or so.
   bool is_rugged() const { return unknowns_.spans_less_than(0.1); }
 
+  /// More than noise, compression or a smooth paint's mottle could be, whatever the model makes of
+  /// it.
+  bool has_strong_texture() const;
+
   /// Sparkle's contrast falls as the scale grows past its blur. A mottle's goes on rising,
   /// and faster than that of the renders at x.
   bool is_mottled(const Eigen::VectorXd& x) const;

@@ -12,9 +12,12 @@ Names joined(Names first, const Names& second) {
   return first;
 }
 
+Names highlights(const Unknowns& unknowns) {
+  return joined(unknowns.of_each("highlight_x_px"), unknowns.of_each("highlight_y_px"));
+}
+
 Names lobes_and_highlights(const Unknowns& unknowns) {
-  return joined(joined(unknowns.parameters().in({Role::lobes}), unknowns.of_each("highlight_x_px")),
-                unknowns.of_each("highlight_y_px"));
+  return joined(unknowns.parameters().in({Role::lobes}), highlights(unknowns));
 }
 
 /// x with the flakes as bright as the brightest photograph needs.
@@ -56,6 +59,18 @@ VectorXd stretched(const Profile& profile, const Parameters& parameters, VectorX
                         std::remainder(direction, 180));
   }
   return x;
+}
+
+/// Where a mask leaves one side of a highlight, any error in the lobe's profile or roundness would
+/// move it. This finds it again with both left free.
+VectorXd recentred(const Unknowns& unknowns, const VectorXd& x) {
+  const Names free = joined(highlights(unknowns), {"anisotropy"});
+  VectorXd found = Profile(unknowns, Profile::Detail::radial).fit(x, free).x;
+  const Eigen::Index anisotropy = unknowns.parameters().index("anisotropy");
+  found[anisotropy] = x[anisotropy];
+  // Far from the pixels in use, the centre of a free profile could be anywhere.
+  constexpr double most_steps = 8;  // 1.6% of the frame
+  return (found - x).lpNorm<Eigen::Infinity>() < most_steps ? found : x;
 }
 
 }  // namespace
@@ -123,6 +138,12 @@ Posed find_pose(Unknowns& unknowns, const VectorXd& x, std::optional<bool> aniso
     solution = {round.x, profile.spread(round.x, free)};
   }
   std::erase_if(free, [&](const std::string& name) { return parameters[name].role == Role::pose; });
+  solution.x = recentred(unknowns, solution.x);
+  if (parameters.has("coat_ratio")) {  // past the widest coat, the ratio changes nothing
+    const double ratio_in_effect =
+        unknowns.coat_alpha(solution.x) / parameters.get(solution.x, "alpha");
+    solution.x = parameters.with(solution.x, "coat_ratio", ratio_in_effect);
+  }
   solution.spread = profile.carried(solution, free);
   return {solution, is_elliptical};
 }

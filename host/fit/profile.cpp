@@ -26,7 +26,7 @@ Profile::Profile(const Unknowns& unknowns, Detail detail)
                 };
               },
               {}) {
-  is_fine_ = detail == Detail::fine;
+  detail_ = detail;
 }
 
 Profile::Profile(const Unknowns& unknowns, MeanFor mean_for, Extra extra)
@@ -44,8 +44,30 @@ Profile::Profile(const Unknowns& unknowns, MeanFor mean_for, Extra extra)
   }
 }
 
+void Profile::drop_radial_part(const VectorXd& x, std::size_t shot,
+                               Eigen::Ref<VectorXd> residuals) const {
+  constexpr int terms = 10;
+  const Geometry geometry = unknowns_.geometry(x, shot);
+  const Flakes flakes = unknowns_.appearance(x, shot).flakes;
+  Eigen::ArrayXd place(residuals.size());
+  MatrixXd chebyshev(residuals.size(), terms);
+  for (Eigen::Index i = 0; const auto& [block, weight] : rows_[shot]) {
+    place[i] =
+        flakes.round_slope(surface_point(geometry, block->centre.x, block->centre.y).directions);
+    chebyshev(i++, 0) = weight * std::sqrt(block->luminance);
+  }
+  place = 2 * (place / place.maxCoeff()).sqrt() - 1;
+  chebyshev.col(1) = place * chebyshev.col(0).array();
+  for (int k = 2; k < terms; ++k) {
+    chebyshev.col(k) = 2 * place * chebyshev.col(k - 1).array() - chebyshev.col(k - 2).array();
+  }
+  residuals -= chebyshev *
+               (chebyshev.transpose() * chebyshev).ldlt().solve(chebyshev.transpose() * residuals);
+}
+
 MatrixXd Profile::block_residuals(const MatrixXd& points) const {
   MatrixXd residuals(row_count_, points.cols());
+  const bool is_fine = detail_ == Detail::fine;
   parallel_for(points.cols(), 1, [&](std::int64_t column, std::int64_t /*one*/) {
     Eigen::Index i = 0;
     for (std::size_t shot = 0; shot < rows_.size(); ++shot) {
@@ -62,10 +84,14 @@ MatrixXd Profile::block_residuals(const MatrixXd& points) const {
           return mean(surface_point(geometry, x, y), frame.field(x, y));
         };
         const double expected =
-            is_fine_ ? (at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1)) / 4 : at(0, 0);
-        const bool counts = !is_fine_ || block->clipped < 0.02;
+            is_fine ? (at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1)) / 4 : at(0, 0);
+        const bool counts = !is_fine || block->clipped < 0.02;
         residuals(i++, column) =
             counts ? weight * (std::sqrt(expected) - std::sqrt(block->luminance)) : 0;
+      }
+      if (detail_ == Detail::radial) {
+        const auto count = std::ssize(rows_[shot]);
+        drop_radial_part(points.col(column), shot, residuals.col(column).segment(i - count, count));
       }
     }
   });

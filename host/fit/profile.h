@@ -14,8 +14,9 @@ class Profile {
   using Extra = std::function<Eigen::VectorXd(const Eigen::VectorXd& x)>;
 
   enum class Detail : std::uint8_t {
-    rough,  // quick, and good enough to find the highlight and a start
-    fine,   // without the small biases of large and of clipped blocks
+    rough,   // quick, and good enough to find the highlight and a start
+    fine,    // without the small biases of large and of clipped blocks
+    radial,  // rough, and blind to any error that depends on slope alone
   };
 
   /// Of the shader's lobes.
@@ -42,6 +43,8 @@ class Profile {
     double weight;
   };
 
+  void drop_radial_part(const Eigen::VectorXd& x, std::size_t shot,
+                        Eigen::Ref<Eigen::VectorXd> residuals) const;
   Eigen::MatrixXd block_residuals(const Eigen::MatrixXd& points) const;
   /// With the priors and extra residuals, which take blocks to deviate by this much.
   Eigen::MatrixXd residuals(const Eigen::MatrixXd& points, double deviation) const;
@@ -50,7 +53,7 @@ class Profile {
   const Unknowns& unknowns_;
   MeanFor mean_for_;
   Extra extra_;
-  bool is_fine_ = true;
+  Detail detail_ = Detail::fine;
   std::vector<std::vector<Row>> rows_;  // of each shot
   Eigen::Index row_count_ = 0;
 };

@@ -102,15 +102,11 @@ bool Search::needs_coat() {
 
 bool Search::needs_sparkle() {
   const Parameter& density = parameters_["log_density"];
-  if (density.is_limited_by_user) {
+  if (density.is_limited_by_user || moments_.has_strong_texture()) {
     return true;
   }
-  const bool is_defocused =
-      std::ranges::all_of(unknowns_.of_each("blur_px"), [&](const auto& name) {
-        return !parameters_[name].is_limited_by_user &&
-               parameters_.get(x, name) > 0.97 * parameters_[name].high;
-      });
-  const bool could_be_sparkle = !moments_.is_mottled(x) && !is_defocused && is_visible(x);
+  const bool could_be_sparkle =
+      !moments_.is_mottled(x) && !unknowns_.is_defocused(x) && is_visible(x);
   const VectorXd smooth =
       parameters_.with(parameters_.with(x, "log_density", density.high), "relative_area", 1);
   return needs(smooth, sparkle_parameters(), could_be_sparkle ? sparkle_evidence : INFINITY,

@@ -10,10 +10,16 @@ namespace {
 
 using Eigen::VectorXd;
 
+bool is_of_tone(const std::string& name) { return name.starts_with("tone"); }
+
 class Stages {
  public:
   Stages(Unknowns unknowns, const Workshop& workshop)
-      : workshop_(workshop), unknowns_(std::move(unknowns)), parameters_(unknowns_.parameters()) {}
+      : workshop_(workshop),
+        unknowns_(std::move(unknowns)),
+        parameters_(unknowns_.parameters()),
+        tone_(parameters_.where(
+            [](const Parameter& p) { return is_of_tone(p.name) && !p.is_held(); })) {}
 
   void start_afresh() {
     doubted_ = parameters_.where(&Parameter::is_doubted);
@@ -21,11 +27,9 @@ class Stages {
     workshop_.report("Searching density and blur", 0.1);
     search_->find();
     workshop_.report("Weighing statistics", 0.3);
+    settle();
     if (moments_->is_rugged() && unknowns_.shots().size() > 1 && !parameters_["alpha"].is_held()) {
-      settle();
       walk_alpha();
-    } else {
-      settle();
     }
     // The camera's terms can also mimic a lobe's odd shape, so they must leave no misfit.
     const Refinement::Result freed = solve_freeing(doubted_);
@@ -33,10 +37,8 @@ class Stages {
       return;
     }
     if (has_tone_curve()) {
-      std::erase_if(doubted_, [](const std::string& name) { return name.starts_with("tone"); });
-      start_from(solve_freeing(parameters_.where([](const Parameter& p) {
-                   return p.name.starts_with("tone");
-                 })).solution.x);
+      std::erase_if(doubted_, is_of_tone);
+      start_from(solve_freeing(tone_).solution.x);
     }
     // They stand in for each other, so where one is there the others cannot be taken as absent.
     if (const Names needed = refinement_->needed(doubted_, search_->bounds); !needed.empty()) {
@@ -56,8 +58,12 @@ class Stages {
   Trial finish() {
     workshop_.report("Finding intervals", 0.8);
     const Refinement::Result refined = refine();
-    findings_.solution = {refined.solution.x, refined.solution.spread + pose_spread_ +
-                                                  processing_spread(refined.solution.x)};
+    // Fall-off and ambient light trade along a curved valley, which is longer than it looks from
+    // here.
+    const bool is_in_valley = doubted_.empty() && !falloffs_of(parameters_).empty();
+    findings_.solution = {refined.solution.x,
+                          refined.solution.spread * square(is_in_valley ? 1.8 : 1.0) +
+                              pose_spread_ + processing_spread(refined.solution.x)};
     findings_.with_doubts = solve_freeing(doubted_).solution;
     findings_.other_falloffs = other_falloffs(unknowns_, refined.solution.x);
     findings_.density_lower_bound = findings_.has_sparkle ? NAN : search_->density_lower_bound();
@@ -69,19 +75,13 @@ class Stages {
   }
 
  private:
-  bool has_tone_curve() const {
-    return !parameters_
-                .where(
-                    [](const Parameter& p) { return p.name.starts_with("tone") && !p.is_held(); })
-                .empty();
-  }
+  bool has_tone_curve() const { return !tone_.empty(); }
 
   /// What a display image's processing does beyond our tone curve: other shapes of curve, which
   /// matter more the wider the lobe, and denoising. The sizes are those seen on simulated JPEGs.
   Eigen::MatrixXd processing_spread(const VectorXd& x) const {
     VectorXd reach = VectorXd::Zero(x.size());
-    const bool is_fitted = std::ranges::none_of(
-        doubted_, [](const std::string& name) { return name.starts_with("tone"); });
+    const bool is_fitted = std::ranges::none_of(doubted_, is_of_tone);
     const double in_alpha = is_fitted ? 0.17 * parameters_.get(x, "alpha") : 0.1;
     for (const auto& [name, size] :
          {std::pair{"alpha", in_alpha}, std::pair{"log_density", 0.55}}) {
@@ -152,6 +152,7 @@ class Stages {
   const Workshop& workshop_;
   Unknowns unknowns_;
   const Parameters& parameters_;
+  Names tone_;     // those that are fitted
   Names doubted_;  // held at their start
   std::unique_ptr<Moments> moments_;
   std::unique_ptr<Search> search_;

@@ -60,6 +60,13 @@ Names Unknowns::of_each(std::string_view name) const {
   return names;
 }
 
+bool Unknowns::is_defocused(const VectorXd& x) const {
+  return std::ranges::all_of(of_each("blur_px"), [&](const std::string& name) {
+    const Parameter& blur = parameters_[name];
+    return !blur.is_limited_by_user && parameters_.get(x, name) > 0.97 * blur.high;
+  });
+}
+
 bool Unknowns::spans_less_than(double slope) const {
   return std::ranges::all_of(shots_, [&](const Shot& shot) {
     const Range own = shot.slopes(shot.frame.geometry);
@@ -183,7 +190,7 @@ void Unknowns::add_paint(const FitOptions& options) {
     is_coat_a_skirt_ = !shows_highlight() && !ranges_.contains("coat");
     parameters_.add(is_coat_a_skirt_
                         ? Parameter{"coat_ratio", Role::lobes, 0.03, 0.5, 0.02, {}, skirt_ratio}
-                        : Parameter{"coat_ratio", Role::lobes, 0.01, 0.5, 0.1, 0, 0.1});
+                        : Parameter{"coat_ratio", Role::lobes, 0.01, 0.5, 0.1, 0, 0.1, 0.5 / 0.1});
     accepted_.emplace_back("coat_alpha");
   }
   // Only grazing angles show it.
@@ -233,7 +240,7 @@ void Unknowns::add_paint(const FitOptions& options) {
 double Unknowns::coat_alpha(const VectorXd& x) const {
   return parameters_.has("coat_alpha")
              ? parameters_.get(x, "coat_alpha")
-             : parameters_.get(x, "alpha") * parameters_.get(x, "coat_ratio");
+             : min(parameters_.get(x, "alpha") * parameters_.get(x, "coat_ratio"), widest_coat);
 }
 
 VectorXd Unknowns::with_coat(VectorXd x, double ratio, double peak) const {
@@ -259,7 +266,7 @@ Appearance Unknowns::appearance(const VectorXd& x, std::size_t shot, int replica
   const float direction = get("direction_deg") * (pi / 180);
   const auto coat = static_cast<float>(coat_alpha(x));
   const float skirt =
-      is_coat_a_skirt_ ? square(static_cast<float>(skirt_ratio) / get("coat_ratio")) : 1;
+      is_coat_a_skirt_ ? square(static_cast<float>(skirt_ratio) * get("alpha") / coat) : 1;
   const float blur = get("blur_px", shot);
   const float falloff = photograph.is_flat_fielded ? 0 : get("falloff", photograph.camera);
   const auto tone = [&](std::string_view name, float none) {

@@ -6,6 +6,9 @@
 
 namespace glintkit {
 
+/// A real flake lobe has a long tail, like GGX's, so a wider coat would take its place.
+inline constexpr double widest_coat = 0.08;
+
 class Unknowns {
  public:
   /// Throws for a range with an unknown name or impossible ends.
@@ -26,6 +29,9 @@ class Unknowns {
 
   /// The log density at which the typical cell of the first photograph reads this LUT level.
   double density_at_level(double lut_level) const;
+
+  /// Whether every photograph's blur is the widest that the fit tries.
+  bool is_defocused(const Eigen::VectorXd& x) const;
 
   double coat_alpha(const Eigen::VectorXd& x) const;
   /// x with a coat this much narrower than the flakes' lobe, and its peak this much higher.

@@ -43,6 +43,7 @@ class Judge {
     if (estimates_.erase("coat_ratio") > 0) {
       estimates_["coat_alpha"] =
           solution.derived([&](const VectorXd& x) { return unknowns_.coat_alpha(x); });
+      estimates_["coat_alpha"].high = min(estimates_["coat_alpha"].high, widest_coat);
     }
     if (is_round()) {
       estimates_.erase("direction_deg");
@@ -187,6 +188,10 @@ class Judge {
           "Density has only a lower bound, which holds if the sample was in focus.",
           "Focus on the flakes, move closer, or use a smaller light.");
       estimates_["log_density"].low = findings_.density_lower_bound;
+    } else if (unknowns_.is_defocused(findings_.solution.x)) {
+      conclude(FitStatus::undetermined, {"log_density", "flakes_per_mm2"},
+               "The capture does not determine density: it is too far out of focus.",
+               "Focus on the flakes, and not on the light's reflection.");
     } else if (is_stuck("log_density") || density.high - density.low > 8) {
       conclude(FitStatus::undetermined, {"log_density"},
                "The capture does not determine density: its sparkle is too faint, or sparser than "
@@ -265,7 +270,7 @@ class Judge {
         "Add light angles between and beyond these, or fix flake_tail.";
     check("flake_tail", 1, 1, {}, more_angles);
     check("flake_alpha", 2, 0, {"flake_tilt_deg"}, more_angles);
-    check("coat_alpha", 4, 0, {"coat"}, see_the_coat);
+    check("coat_alpha", 4, 0, {}, see_the_coat);
     check("direction_deg", 1, 90, {}, "Light it from more directions. A round lobe has none.");
     check("anisotropy", 3, 0, {"alpha_x", "alpha_y"}, "Light it from more directions.");
     check("relative_area", 10, 0, {}, "Move closer, until sparkles stand apart.");

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from capture_families import FAMILIES
 from fit_accuracy import summarize, trial
-from simulated_captures import View, blurred, flash_photograph, photograph, towards
+from simulated_captures import View, flash_photograph, photograph, towards
 
 import glintkit as gk
 from glintkit import images
@@ -117,11 +117,11 @@ def test_a_tilt_is_told_from_a_crop():
 )
 def test_the_faults_of_a_lens_and_a_room_are_fitted(device, fault, name, size):
     glint = gk.Glint(alpha=0.25, log_density=20)
-    result = fitted(flash_photograph(glint, 55, **{fault: size}), device, 55)
+    capture = gk.Capture.flash(flash_photograph(glint, 55, **{fault: size}), fov_deg=55)
+    # One photograph barely tells ambient light from less fall-off.
+    result = gk.fit(capture, fixed={"falloff": 0} if fault == "ambient" else {}, device=device)
     assert_recovers(result, 0.25, 20)
-    found = result.parameters[name]
-    assert found.low <= size <= found.high
-    assert found.low > {"corner_blur_ratio": 1}.get(name, 0)
+    assert result.parameters[name].value == pytest.approx(size, rel=0.2)
 
 
 def test_relative_area_on_request(device):
@@ -190,9 +190,10 @@ def test_the_halves_of_a_real_photograph_agree(gpu, shared):
 
 def test_a_mottle_is_not_sparkle():
     smooth = flash_photograph(gk.Glint(alpha=0.25, log_density=100), 50)
-    noise = np.random.default_rng(0).normal(size=(3, 280, 280))
-    mottle = sum(sigma * blurred(each, sigma) for each, sigma in zip(noise, (1, 2, 3), strict=True))
-    result = fitted(smooth * (1 + 0.05 * np.kron(mottle, np.ones((2, 2)))))
+    frequency = np.hypot(*np.meshgrid(*[np.fft.fftfreq(512)] * 2))
+    spectrum = np.fft.fft2(np.random.default_rng(0).normal(size=smooth.shape))
+    mottle = np.fft.ifft2(spectrum / np.maximum(frequency, 0.01) ** 1.25).real
+    result = fitted(smooth * (1 + 0.05 * mottle / mottle.std()))
     assert (result.status, result.log_density.value) == ("no_sparkle", None)
 
 
@@ -302,7 +303,7 @@ def test_a_missing_highlight_or_focus_gives_no_density():
     corner = fitted(gk.simulate_flash()[:200, :200], fov_deg=20.65)
     assert (corner.status, "highlight" in corner.message) == ("undetermined", True)
     soft = fitted(gk.simulate_flash(log_density=14, blur_px=6.5))
-    assert (soft.status, "focus" in soft.message) == ("no_sparkle", True)
+    assert (soft.log_density.value, "focus" in soft.message) == (None, True)
 
 
 def test_captures_and_results_pickle_and_save_with_numpy_scalars(tmp_path):

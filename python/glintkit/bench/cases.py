@@ -79,6 +79,10 @@ class Suite:
             ),
         ]
 
+    def _turned_frame(self) -> Arrays:
+        arrays, turn = self.frame(), np.array([[0.8, 0.6], [-0.6, 0.8]], np.float32)
+        return {**arrays, "uv": arrays["uv"] @ turn, "footprint": arrays["footprint"] @ turn}
+
     def _awkward_grids(self) -> dict[str, Callable[[], Arrays]]:
         def shuffled() -> Arrays:
             uv = self.grid()["uv"].reshape(-1, 2)
@@ -137,6 +141,12 @@ class Suite:
         return [
             *cases,
             Case("grid, brdf", functools.partial(glint.grid, quantity="brdf"), self.grid),
+            Case("frame, turned by 37 degrees", glint.ndf, self._turned_frame),
+            Case(
+                "frame, half as wide and high",
+                glint.ndf,
+                lambda: workloads.frame(1920 // self.shrink, 1080 // self.shrink),
+            ),
             Case("frame, brdf", glint.brdf, self.frame),
             Case("grid, float16", glint.grid, self.grid, half=True),
             Case("grid, NumPy in and out", glint.grid, self.grid, host_arrays=True),
