@@ -140,9 +140,12 @@ struct FindKeys {
                                  load<Real>(pixel - image.pitch) + load<Real>(pixel + image.pitch));
     const Real own_place = select(ramp<Real>(x) < static_cast<float>(inner_width),
                                   load<Real>(place.at(x + 1, y + 1)), as_float(0x7FC00000U));
+    // Coarse pixels are so alike that they may all share a bin, and their mean would move in steps.
+    const Real turn = ramp<Real>(x) * 0.75487767F + static_cast<float>(y) * 0.56984029F;
+    const Real dither = scale > 0 ? turn - Floor(turn).value() - 0.5F : Real(0.0F);
     std::uint16_t* line = keys.at(x, 2 * std::int64_t{y});
     store(line, bins.key(scale, Measure::brightness, own_place, value,
-                         load<Real>(reference.at(x + 1, y + 1))));
+                         load<Real>(reference.at(x + 1, y + 1)), dither));
     store(line + keys.pitch, bins.key(scale, Measure::contrast, own_place, value, around));
   }
 };

@@ -11,7 +11,7 @@ namespace glintkit::cuda {
 namespace {
 
 constexpr int probes = 512;
-constexpr std::int64_t least_samples = 1 << 20;
+constexpr std::int64_t least_samples = 3 << 19;
 constexpr std::int64_t most_entries = 1 << 25;
 /// An entry costs about a quarter of what the table saves a sample on one level.
 constexpr int most_entries_per_visit = 3;
@@ -69,15 +69,13 @@ __global__ void __launch_bounds__(probes)
   const Probe next = probe(glint, list, i + apart);
   constexpr int shortest_row = 8;
   const std::uint32_t key = distance_key(list, own + shortest_row);
-  const auto is_within = [&](std::uint32_t rows) {
-    const std::uint32_t reach = rows * cell_row_stride;
-    return static_cast<std::uint32_t>(next.numbers[0]) - here.numbers[0] + reach < 2 * reach;
-  };
-  // Unrelated samples would each read the table far from the others, and unlike ones must be
-  // sorted. Hashing is then faster.
+  // A warp that crosses many rows of cells reads the table in as many places, and one whose
+  // ellipses differ must be sorted. Hashing is then faster.
+  constexpr std::uint32_t near = 4 * cell_row_stride;
+  const std::uint32_t offset = static_cast<std::uint32_t>(next.numbers[0]) - here.numbers[0];
   const bool is_alike = next.level == here.level && ::abs(next.cost - here.cost) <= 1;
-  const bool is_coherent = __syncthreads_count(is_alike && is_within(64)) > probes * 3 / 4;
-  const bool is_turned = __syncthreads_count(is_within(3)) < probes / 2;
+  const bool is_coherent =
+      __syncthreads_count(is_alike && offset + near < 2 * near) > probes * 3 / 4;
   atomicMin(&nearest, key);
   for (int step = 0; step < 2 && is_coherent; ++step) {
     atomicMin(&lows[here.level + step], here.numbers[step]);
@@ -103,7 +101,7 @@ __global__ void __launch_bounds__(probes)
   const std::uint32_t kept_end = cooperative_groups::inclusive_scan(warp, is_kept ? size : 0);
   if (own == warp_size - 1) {
     const std::uint32_t warps = kept_end > 0 ? nearest % (2 * probes) : 1;
-    plan->rows = {warps, ~0U / warps, is_turned ? 1U : 0U};
+    plan->rows = {warps, ~0U / warps};
   }
   if (own == level) {
     plan->runs[level] = {static_cast<std::uint32_t>(lows[level] - unseen),

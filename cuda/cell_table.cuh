@@ -1,7 +1,7 @@
 // Cell states found once for a whole list.
 //
 // A cell's state depends on its number, s + 1549 t, and nothing else. So one run of numbers holds
-// every cell that a surface shows on a pyramid level, however the surface lies in the frame. A 4K
+// every cell that a surface shows on a pyramid level. A 4K
 // frame needs about one entry a pixel, where its pixels would hash twenty cells each.
 #pragma once
 
@@ -59,12 +59,9 @@ struct CellTablePlan {
   };
   Run runs[levels];
   /// About the length of the list's rows, in warps, if it is an image. 1 if the table is empty.
-  struct alignas(16) Rows {
+  struct alignas(8) Rows {
     std::uint32_t warps;
     std::uint32_t reciprocal;  // (2^32 - 1) / warps
-    /// Whether they cross the rows of cells. A warp then reads fewer of those as a box than as a
-    /// line.
-    std::uint32_t is_turned;
   } rows;
 
   __device__ std::uint32_t entries() const { return runs[levels - 1].end; }
@@ -77,7 +74,7 @@ struct TabledCells {
   const StoredCell* entries;
 
   __device__ CellTablePlan::Rows rows() const {
-    return plan == nullptr ? CellTablePlan::Rows{1, ~0U, 0} : plan->rows;
+    return plan == nullptr ? CellTablePlan::Rows{1, ~0U} : plan->rows;
   }
 
   __device__ void visit(const GlintModel& glint, float level, const Ellipse<float>& ellipse,
@@ -149,7 +146,8 @@ struct TabledCells {
 };
 
 /// Plans and fills the table in stream order, without waiting for the GPU. It stays empty where it
-/// would not pay: for short lists, unrelated samples, and cells too far apart.
+/// would not pay: for short lists, unrelated samples, images whose rows cross those of the cells,
+/// and cells too far apart.
 class CellTable {
  public:
   CellTable(const GlintModel& glint, const SampleList& list, cudaStream_t stream);

@@ -48,11 +48,9 @@ __device__ std::int64_t sample_in_tile(CellTablePlan::Rows rows) {
   if (first + rows.warps >= gridDim.x) {
     return thread_index();
   }
-  const bool is_line = !rows.is_turned;
-  const std::uint32_t x =
-      is_line ? threadIdx.x % warp_size : threadIdx.x / warp_size * 8 + threadIdx.x % 8;
-  const std::uint32_t y = is_line ? threadIdx.x / warp_size : threadIdx.x / 8 % 4;
-  return std::int64_t{first} * block_threads + ((y * rows.warps + column) * warp_size + x);
+  const std::uint32_t row = threadIdx.x / warp_size;
+  return std::int64_t{first} * block_threads +
+         ((row * rows.warps + column) * warp_size + threadIdx.x % warp_size);
 }
 
 struct Sample {

@@ -16,7 +16,7 @@ constexpr double impossible = std::numeric_limits<double>::infinity();
 // Costs, in instructions of one thread.
 constexpr double cell_state_cost = 80;
 constexpr double cell_value_cost = 32;
-constexpr double list_cost_per_cell = 110;
+constexpr double list_cost_per_cell = 170;
 constexpr double direct_waiting = 1.5;  // the direct kernel has few warps to hide its look-ups
 constexpr double sort_cost_per_uv = 1500;
 constexpr double table_launches_cost = 1.5e9;

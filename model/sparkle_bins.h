@@ -45,13 +45,14 @@ struct SparkleBins {
     return min(Floor(sqrt(place) * rings_used).value(), rings_used - 1.0F);
   }
 
-  /// A NaN value, reference or place is not counted.
+  /// A NaN value, reference or place is not counted. `dither` is in bins.
   template <class Real>
-  GLINTKIT_INLINE Bits<Real> key(int scale, Measure measure, Real place, Real value,
-                                 Real reference) const {
+  GLINTKIT_INLINE Bits<Real> key(int scale, Measure measure, Real place, Real value, Real reference,
+                                 Real dither = 0.0F) const {
     const Real ratio = (value + dark) / (reference + dark);
     const Real root = sqrt(abs(log2(ratio)) * (1 / log2_e)) * bins_per_root;
-    const Real bin = clamp(select(ratio < 1.0F, -root, root) + bins / 2.0F, 0.0F, bins - 1.0F);
+    const Real bin =
+        clamp(select(ratio < 1.0F, -root, root) + bins / 2.0F + dither, 0.0F, bins - 1.0F);
     const Real key = static_cast<float>(first_key(scale, measure, 0)) +
                      ring(place) * static_cast<float>(bins) + Floor(bin).value();
     return Floor(select(ratio + place >= 0.0F, key, static_cast<float>(size()))).bits();

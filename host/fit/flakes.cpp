@@ -103,7 +103,18 @@ class FlakeFit {
           };
         },
         shows_points() && !variograms_.empty() ? equal_counts() : Profile::Extra{});
-    solution_.x = profile.fit(solution_.x, free).x;
+    LeastSquaresSummary best = profile.fit(solution_.x, free);
+    // The shader's fit may have a coat only to make up for the tail that its lobe lacks.
+    if (index_ && !shows_points() && parameters_["coat"].low == 0) {
+      Names uncoated = free;
+      std::erase_if(uncoated, [](const std::string& name) { return name.starts_with("coat"); });
+      LeastSquaresSummary other = profile.fit(parameters_.with(best.x, "coat", 0), uncoated);
+      if (other.cost < best.cost + 10 * profile.dispersion(best.x)) {
+        best = std::move(other);
+        free = uncoated;
+      }
+    }
+    solution_.x = best.x;
     solution_.spread = profile.spread(solution_.x, free) + profile.carried(solution_, free);
   }
 

@@ -74,18 +74,18 @@ void Moments::observe(Backend& backend, const Lut& lut, const VectorXd& x, std::
 }
 
 bool Moments::has_strong_texture() const {
-  const auto contrast_at = [&](int scale) {
-    double sum = 0;
-    double pixels = 0;
-    for (Eigen::Index i = 0; const Statistic& own : statistics_) {
-      const double weight = own.kind == Kind::energy && own.scale == scale ? own.pixels : 0;
-      sum += weight * observed_[i++];
-      pixels += weight;
+  int strong_rings = 0;
+  double finest = 0;
+  for (Eigen::Index i = 0; const Statistic& own : statistics_) {
+    const double contrast = std::exp(observed_[i++]);
+    if (own.kind == Kind::energy && own.scale == 0) {
+      finest = contrast;
+    } else if (own.kind == Kind::energy && own.scale == 2) {
+      // Noise would fall to a quarter over these two octaves.
+      strong_rings += contrast > max(0.07, 0.6 * finest) ? 1 : 0;
     }
-    return std::exp(sum / pixels);
-  };
-  // Noise would fall to a quarter over these two octaves.
-  return contrast_at(2) > max(0.04, 0.6 * contrast_at(0));
+  }
+  return strong_rings >= 3;  // a coat's highlight may sharpen one or two
 }
 
 bool Moments::is_mottled(const VectorXd& x) const {
@@ -104,8 +104,9 @@ bool Moments::is_mottled(const VectorXd& x) const {
   }
   const double pixels = max(rise.lpNorm<1>() / 2, 1.0);
   rise /= pixels;
+  constexpr double nearly_level = -0.2;
   const double clearly = 0.15 + 4 / std::sqrt(pixels);
-  return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + clearly, 0.0);
+  return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + clearly, nearly_level);
 }
 
 MatrixXd Moments::run(const MatrixXd& points, int first_replicate, int replicate_step,

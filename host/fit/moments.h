@@ -32,8 +32,8 @@ class Moments {
   /// it.
   bool has_strong_texture() const;
 
-  /// Sparkle's contrast falls as the scale grows past its blur. A mottle's goes on rising,
-  /// and faster than that of the renders at x.
+  /// Sparkle's contrast falls as the scale grows past its blur. A mottle's rises or stays
+  /// level, and clearly outdoes that of the renders at x.
   bool is_mottled(const Eigen::VectorXd& x) const;
 
   /// One column for each point, all with the same sparkle pattern and noise.

@@ -53,7 +53,10 @@ Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
     x = minimize(weighted, x, parameters_.holding(near, x, held), {.tolerance = 1e-3}).x;
     scatter.allow_for_misfit(differences(x));
   };
-  scatter.allow_for_misfit(differences(x));
+  // An allowance made before the first step would excuse the very errors that it should mend.
+  if (scatter.misfit(differences(x)) >= evident_misfit) {
+    scatter.allow_for_misfit(differences(x));
+  }
   for (int round = 0; round < 3; ++round) {
     if (scatter.misfit(differences(x)) < evident_misfit) {
       step(scatter.weights(), {});
@@ -65,7 +68,7 @@ Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
   }
   // Texture is less linear in its parameters than the means are. On simulated captures its errors,
   // and all of a rugged fit's, are this much larger than the sandwich has them.
-  const double texture_excess = moments_.is_rugged() ? 1.4 : 1.15;
+  const double texture_excess = moments_.is_rugged() ? 1.4 : 1.05;
   VectorXd excess(x.size());
   std::ranges::transform(parameters_.list(), excess.begin(), [&](const Parameter& parameter) {
     return parameter.role == Role::texture || moments_.is_rugged() ? texture_excess : 1.0;

@@ -60,7 +60,9 @@ class Stages {
     const Refinement::Result refined = refine();
     // Fall-off and ambient light trade along a curved valley, which is longer than it looks from
     // here.
-    const bool is_in_valley = doubted_.empty() && !falloffs_of(parameters_).empty();
+    const bool is_in_valley = std::ranges::any_of(
+        falloffs_of(parameters_),
+        [&](const std::string& name) { return parameters_.get(refined.solution.x, name) > 0.1; });
     findings_.solution = {refined.solution.x,
                           refined.solution.spread * square(is_in_valley ? 1.8 : 1.0) +
                               pose_spread_ + processing_spread(refined.solution.x)};
@@ -140,10 +142,13 @@ class Stages {
   Refinement::Result refine() {
     for (int passes_left = moments_->is_large() ? 2 : 6;; linearize()) {
       Refinement::Result refined = refinement_->solve(search_->bounds);
-      findings_.converged =
-          moved_little(parameters_, search_->x, refined.solution, moments_->is_rugged() ? 0.15 : 1);
+      const double steps = moments_->is_rugged() ? 0.15 : 1;
+      const bool is_still = moved_little(parameters_, search_->x, refined.solution, steps);
+      // One that is out of passes may still have moved by less than half its interval.
+      findings_.converged = moved_little(parameters_, search_->x,
+                                         {refined.solution.x, 4 * refined.solution.spread}, steps);
       search_->x = refined.solution.x;
-      if (findings_.converged || --passes_left == 0) {
+      if (is_still || --passes_left == 0) {
         return refined;
       }
     }

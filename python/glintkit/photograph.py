@@ -15,7 +15,7 @@ from glintkit.encoding import Pixels, choose_encoding, to_linear
 from glintkit.exif import Exif
 from glintkit.rig import Rig, field_of_view, photographed_width, rig_of
 
-_EIGHT_BIT_CONTRAST = 0.006  # a third of one sRGB code at mid grey
+_EIGHT_BIT_CONTRAST = 0.015  # about one sRGB code at mid grey
 Mask = NDArray[np.uint8]
 
 

@@ -139,8 +139,8 @@ def test_what_cannot_work_is_refused(torch):
         ggx.grid(light.expand(10**6, 3), light.expand(10**6, 3))
 
 
-def turned_and_stretched(samples):
-    turn = np.array([[0.8, 0.6], [-0.6, 0.8]], np.float32) * np.float32([[1], [5]])
+def sheared_and_stretched(samples):
+    turn = np.array([[1, 0.05], [-0.6, 0.8]], np.float32) * np.float32([[1], [5]])
     return {**samples, "uv": samples["uv"] @ turn - 1, "footprint": samples["footprint"] @ turn}
 
 
@@ -154,7 +154,7 @@ def with_strays(samples):
     ("change", "material"),
     [
         (dict, {}),
-        (turned_and_stretched, {"max_anisotropy": 16, "log_density": 36}),
+        (sheared_and_stretched, {"max_anisotropy": 16, "log_density": 36}),
         (with_strays, {"relative_area": 0.4}),
         (lambda samples: {**samples, "light": samples["light"][0, 0]}, {"log_density": 12}),
     ],
@@ -162,7 +162,7 @@ def with_strays(samples):
 def test_a_whole_frame_equals_its_pieces(cupy, change, material):
     """A long coherent list reads cell states from a table, and a short one hashes them."""
     glint = gk.Glint(alpha=0.3, **material)
-    samples = change(frame(1531, 1003))
+    samples = change(frame(1731, 1003))
     whole = glint.ndf(**{name: cupy.asarray(array) for name, array in samples.items()}).get()
     pieces = glint.ndf(**samples, device="cuda")
     np.testing.assert_allclose(whole, pieces, rtol=1e-4, atol=1e-4)

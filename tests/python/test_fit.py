@@ -44,8 +44,9 @@ def test_a_part_of_the_accuracy_study(device, family):
     summary = summarize(errors)
     assert set(statuses) == {"ok"}
     assert summary["coverage"].sum() >= 1.6
-    assert np.all(summary["RMS"] < {"flash": (0.01, 0.1), "jpeg": (0.06, 0.6)}[family])
-    assert np.all(summary["median reach"] < 4 * summary["RMS"])
+    limits = np.array({"flash": (0.01, 0.1), "jpeg": (0.06, 0.6)}[family])
+    assert np.all(summary["RMS"] < limits)
+    assert np.all(summary["median reach"] < 2 * limits)
 
 
 @pytest.mark.parametrize("family", ["three_angles", "nine_lights", "cylinder"])
