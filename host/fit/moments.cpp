@@ -91,21 +91,23 @@ bool Moments::has_strong_texture() const {
 bool Moments::is_mottled(const VectorXd& x) const {
   VectorXd rise = VectorXd::Zero(observed_.size());  // over the last two octaves
   std::array<Eigen::Index, SparkleBins::max_scales> of_ring{};
+  double variance = 0;
   for (Eigen::Index i = 0; i < rise.size(); ++i) {
     const Statistic& own = statistics_[i];
     if (own.kind == Kind::energy) {
       of_ring.at(own.scale) = i;
       // Under 8 pixels, sparkle that is merely blurred still rises.
       if (own.scale >= 3 && own.scale + 1 == views_[own.shot].scales) {
-        rise[i] = own.pixels;
-        rise[of_ring.at(own.scale - 2)] = -own.pixels;
+        rise[i] = 1;
+        rise[of_ring.at(own.scale - 2)] = -1;
+        variance += 1 / own.pixels;
       }
     }
   }
-  const double pixels = max(rise.lpNorm<1>() / 2, 1.0);
-  rise /= pixels;
+  const double rings = max(rise.lpNorm<1>() / 2, 1.0);
+  rise /= rings;
   constexpr double nearly_level = -0.2;
-  const double clearly = 0.15 + 4 / std::sqrt(pixels);
+  const double clearly = 0.15 + 3 * std::sqrt(variance) / rings;
   return rise.dot(observed_) > max(rise.dot(simulate(x, 0).col(0)) + clearly, nearly_level);
 }
 

@@ -129,10 +129,10 @@ std::vector<VectorXd> Refinement::walk_alpha(const Bounds& bounds) const {
     }
   }
   std::ranges::sort(places, {}, &LeastSquaresSummary::cost);
-  const double luck = least * std::sqrt(4 / static_cast<double>(weights.size()));
+  constexpr double alike = 1.8;  // a stride may land well to one side of a narrow minimum
   std::vector<VectorXd> best;
   for (const LeastSquaresSummary& place : places) {
-    if (place.cost <= least + luck) {
+    if (place.cost <= alike * least) {
       best.push_back(place.x);
     }
   }

@@ -125,7 +125,7 @@ class Stages {
       }
     }
     std::erase_if(findings_.rivals, [&](const VectorXd& other) {
-      return abs(other[alpha] - search_->x[alpha]) < 0.5;
+      return abs(other[alpha] - search_->x[alpha]) < 0.2;
     });
   }
 
