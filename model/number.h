@@ -160,13 +160,9 @@ GLINTKIT_INLINE std::uint32_t pick(std::uint32_t fraction, std::uint32_t count) 
 #endif
 }
 
-GLINTKIT_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t row,
-                                     std::uint32_t column) {
-#ifdef __CUDA_ARCH__
-  return __ldg(table + (row + column));
-#else
+template <class Row>
+GLINTKIT_INLINE std::uint32_t gather(const std::uint32_t* table, Row row, std::uint32_t column) {
   return table[row + column];
-#endif
 }
 
 GLINTKIT_INLINE float as_float(std::uint32_t n) { return same_bits<float>(n); }
