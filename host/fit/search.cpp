@@ -53,11 +53,12 @@ void Search::find() {
     }
   }
   move_to_best(textures);
+  const int iterations = moments_.is_large() ? 4 : 20;
   // Rough weights are too rough to tell the camera's faults from the paint.
   const Bounds plain = parameters_.holding(bounds, x, parameters_.where([](const Parameter& p) {
     return p.role != Role::lobes && std::isfinite(p.prior);
   }));
-  x = descend(x, plain, 5);
+  x = descend(x, plain, 5, iterations);
 
   held_.pattern = parameters_.get(x, "alpha");
 
@@ -72,12 +73,12 @@ void Search::find() {
     }
   }
   if (move_to_best(coats) > 0) {
-    x = descend(x, plain, 5);
+    x = descend(x, plain, 5, iterations);
   }
 }
 
 void Search::settle() {
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < (moments_.is_large() ? 2 : 3); ++round) {
     const MatrixXd replicates = moments_.replicates(x, 0, moments_.is_large() ? 6 : 10);
     Scatter scatter(moments_.statistics(), replicates, moments_.is_rugged());
     scatter.allow_for_misfit(scatter.mean() - moments_.observed());
@@ -85,7 +86,7 @@ void Search::settle() {
     weights_ = scatter.weights();
     target_ = moments_.observed() + replicates.col(0) - scatter.mean();  // the pattern's own luck
     const VectorXd before = x;
-    x = descend(x, bounds, 2);
+    x = descend(x, bounds, 2, moments_.is_large() ? 3 : 20);
     if (moved_little(parameters_, before, {x, {}}, 1)) {
       break;
     }

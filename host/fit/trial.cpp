@@ -144,11 +144,11 @@ class Stages {
       Refinement::Result refined = refinement_->solve(search_->bounds);
       const double steps = moments_->is_rugged() ? 0.15 : 1;
       const bool is_still = moved_little(parameters_, search_->x, refined.solution, steps);
-      // One that is out of passes may still have moved by less than half its interval.
+      // Half an interval is still enough, where another pass is dear or none is left.
       findings_.converged = moved_little(parameters_, search_->x,
                                          {refined.solution.x, 4 * refined.solution.spread}, steps);
       search_->x = refined.solution.x;
-      if (is_still || --passes_left == 0) {
+      if ((moments_->is_large() ? findings_.converged : is_still) || --passes_left == 0) {
         return refined;
       }
     }
