@@ -28,10 +28,12 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(glintkit STATIC
   backend/lut_table.cpp backend/sample_list.cpp backend/threads.cpp
-  cpu/cpu_backend.cpp cpu/device.cpp cpu/kernels.cpp
+  cpu/cpu_backend.cpp cpu/device.cpp cpu/kernels.cpp cpu/operation.cpp
   cuda/grid_plan.cpp
-  host/calibration.cpp host/capture.cpp host/clipping.cpp host/device.cpp host/evaluation.cpp host/glint.cpp
-  host/lut.cpp host/picture.cpp host/rig.cpp host/smooth_lobe.cpp
+  host/albedo_tables.cpp host/calibration.cpp host/capture.cpp host/clipping.cpp host/device.cpp
+  host/evaluation.cpp host/fitted_paint.cpp host/glint.cpp host/lut.cpp host/maps.cpp host/material.cpp
+  host/material_calls.cpp host/picture.cpp host/presets.cpp host/rig.cpp host/scene.cpp
+  host/smooth_lobe.cpp host/texture.cpp
   host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp host/fit/indices.cpp
   host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp host/fit/parameters.cpp
   host/fit/pose.cpp host/fit/profile.cpp host/fit/refinement.cpp host/fit/search.cpp host/fit/shot.cpp
@@ -44,7 +46,7 @@ target_compile_definitions(glintkit PRIVATE EIGEN_DONT_PARALLELIZE)
 target_link_libraries(glintkit PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 
 function(glintkit_instruction_set name)
-  add_library(glintkit_${name} OBJECT cpu/kernels.cpp)
+  add_library(glintkit_${name} OBJECT cpu/kernels.cpp cpu/operation.cpp)
   target_include_directories(glintkit_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(glintkit_${name} PRIVATE GLINTKIT_ISA=${name})
   # Always optimised: otherwise standard library helpers are emitted as symbols with these
@@ -62,7 +64,8 @@ include(cuda/cuda.cmake)
 if(GLINTKIT_PYTHON)
   pybind11_add_module(_core NO_EXTRAS
     python/bindings/arrays.cpp python/bindings/capture.cpp python/bindings/fit.cpp
-    python/bindings/lobes.cpp python/bindings/module.cpp)
+    python/bindings/lobes.cpp python/bindings/lut.cpp python/bindings/materials.cpp
+    python/bindings/module.cpp python/bindings/scene.cpp)
   target_link_libraries(_core PRIVATE glintkit)
   target_compile_definitions(_core PRIVATE GLINTKIT_VERSION="${PROJECT_VERSION}")
   # Keeps our static CUDA runtime apart from the one that PyTorch or CuPy loads.

@@ -2,9 +2,10 @@
 //
 // Work that is the same on both is written once, in templates over a Device, which provides:
 //   Buffer<T>, allocate<T>(n), zero(pointer, n)      its memory
+//   memory()                                         host_memory, or its GPU
 //   upload(to, from, n), download(to, from, n)       copies from and to the host
 //   upload_rows, download_rows                       the same for padded rows
-//   reachable(list, copies), view(lut)               inputs, where its kernels can read them
+//   reachable(list, copies), reachable(table)        inputs, where its kernels can read them
 //   for_each_index(job, n)                           job(i), one index at a time
 //   for_each_pixel(job, width, height)               job.at<Real>(x, y), a pack of x at a time
 //   histogram(keys, n, counters, bins)               counts the keys below `bins`
@@ -15,6 +16,7 @@
 
 #include "backend/grid.h"
 #include "backend/lut_table.h"
+#include "backend/operation.h"
 #include "backend/simulator.h"
 #include "model/lut_recipe.h"
 
@@ -33,6 +35,13 @@ struct GridSummary {
   std::vector<std::int64_t> histogram;  // (footprint, light, view, bin)
 };
 
+struct Scratch {
+  std::shared_ptr<float> data;
+  int memory;
+
+  Output output() const { return {data.get(), Precision::float32, memory}; }
+};
+
 /// Called with the share done. An exception from it cancels the call.
 using Progress = std::function<void(double)>;
 
@@ -45,11 +54,17 @@ class Backend {
   virtual void evaluate(const AnySmoothModel& model, const SampleList& list, const Output& out) = 0;
   virtual void evaluate(const GlintModel& glint, const LutTable& lut, Quantity quantity,
                         const SampleList& list, const Output& out) = 0;
+  virtual void evaluate(const Operation& operation, const WideList& list, const Output& out) = 0;
   virtual void grid(const GlintModel& glint, const LutTable& lut, Quantity quantity,
                     const GridAxes& axes, const Output& out) = 0;
   virtual GridSummary summarize(const GlintModel& glint, const LutTable& lut, Quantity quantity,
                                 const GridAxes& axes, std::span<const float> edges,
                                 const Progress& progress) = 0;
+
+  /// Where a job finds a table.
+  virtual const std::uint32_t* reachable(const Table& table) = 0;
+  /// Room for what one pass leaves to the next.
+  virtual Scratch scratch(std::int64_t floats) = 0;
 
   /// `centres` is (gaussians, rows), or empty for stratified ones.
   virtual std::vector<std::uint16_t> bake(const LutRecipe& recipe,

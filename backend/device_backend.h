@@ -21,6 +21,14 @@ class DeviceBackend : public Backend {
     return summarize_grid(device_, resident(glint, lut), lut, packed.grid(), edges, progress);
   }
 
+  const std::uint32_t* reachable(const Table& table) override { return device_.reachable(table); }
+
+  Scratch scratch(std::int64_t floats) override {
+    const auto buffer = std::make_shared<typename Device::template Buffer<float>>(
+        device_.template allocate<float>(floats));
+    return {{buffer, buffer->data()}, device_.memory()};
+  }
+
   std::vector<std::uint16_t> bake(const LutRecipe& recipe,
                                   std::span<const float> centres) override {
     return bake_table(device_, recipe, centres);
@@ -35,7 +43,7 @@ class DeviceBackend : public Backend {
   Device& device() { return device_; }
 
   GlintModel resident(GlintModel glint, const LutTable& lut) {
-    glint.lut = device_.view(lut);
+    glint.lut = lut.view_of(reachable(lut.pairs()));
     return glint;
   }
 

@@ -42,4 +42,8 @@ inline double in_range(const char* name, double value, double low, double high) 
   return value;
 }
 
+inline float float_in_range(const char* name, double value, double low, double high) {
+  return static_cast<float>(in_range(name, value, low, high));
+}
+
 }  // namespace glintkit

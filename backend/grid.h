@@ -84,7 +84,7 @@ class PackedGrid {
   template <class Item>
   const Item* pack(Device& device, const SampleList& given) {
     const SampleList list = device.reachable(given, copies_);
-    const float* data = list.operands[0].data;
+    const float* data = list.operands[0].data + list.begin * list.operands[0].components;
     if (!list.operands[0].is_packed(list.axes)) {
       copies_.push_back(device.template allocate<float>(list.count * list.operands[0].components));
       device.for_each_index(PackSamples{list, copies_.back().data()}, list.count);

@@ -35,7 +35,7 @@ Operand operand_of(const Argument& argument) {
   operand.data = argument.array->data;
   operand.memory = argument.array->memory;
   operand.components = static_cast<int>(element_count(argument.item));
-  for (int c = 0; c < operand.components; ++c) {
+  for (int c = 1; c < operand.components; ++c) {
     const std::int64_t row = c / argument.item.back();
     operand.component_offset[c] =
         c % argument.item.back() * strides.back() + (row > 0 ? row * strides.end()[-2] : 0);
@@ -68,22 +68,21 @@ Shape broadcast_shape(std::span<const Argument> arguments) {
   return shape;
 }
 
-SampleList sample_list(std::span<const Argument> arguments) {
+std::int64_t lay_out(std::span<const Argument> arguments, Axes& axes, std::span<Operand> operands) {
+  require(arguments.size() <= operands.size(), "a call takes at most ", operands.size(),
+          " arrays, but this one has ", arguments.size());
   const Shape shape = broadcast_shape(arguments);
-  SampleList list{};
-  list.operand_count = static_cast<int>(arguments.size());
-  list.count = element_count(shape);
-  std::ranges::transform(arguments, list.operands, operand_of);
-  Axes& axes = list.axes;
-  for (std::size_t from_end = 0; from_end < shape.size() && list.count > 0; ++from_end) {
+  const std::int64_t count = element_count(shape);
+  std::ranges::transform(arguments, operands.begin(), operand_of);
+  for (std::size_t from_end = 0; from_end < shape.size() && count > 0; ++from_end) {
     const std::int64_t extent = shape[shape.size() - 1 - from_end];
     if (extent == 1) {
       continue;
     }
     bool continues = axes.rank > 0;
-    for (int n = 0; n < list.operand_count && continues; ++n) {
+    for (int n = 0; n < std::ssize(arguments) && continues; ++n) {
       continues = stride_along(arguments[n], from_end) ==
-                  list.operands[n].stride[axes.rank - 1] * axes.extent[axes.rank - 1];
+                  operands[n].stride[axes.rank - 1] * axes.extent[axes.rank - 1];
     }
     if (continues) {
       axes.extent[axes.rank - 1] *= extent;
@@ -91,8 +90,8 @@ SampleList sample_list(std::span<const Argument> arguments) {
     }
     require(axes.rank < max_rank, "the arrays broadcast along more than ", max_rank,
             " separate axes; reshape them to fewer");
-    for (int n = 0; n < list.operand_count; ++n) {
-      list.operands[n].stride[axes.rank] = stride_along(arguments[n], from_end);
+    for (int n = 0; n < std::ssize(arguments); ++n) {
+      operands[n].stride[axes.rank] = stride_along(arguments[n], from_end);
     }
     axes.extent[axes.rank++] = extent;
   }
@@ -102,21 +101,7 @@ SampleList sample_list(std::span<const Argument> arguments) {
   for (int axis = 0; axis < axes.rank; ++axis) {
     axes.reciprocal[axis] = std::numeric_limits<std::uint64_t>::max() / axes.extent[axis];
   }
-  return list;
-}
-
-SampleList SampleList::part(std::int64_t first, std::int64_t samples) const {
-  SampleList list = *this;
-  list.begin += first;
-  list.count = samples;
-  return list;
-}
-
-SampleList SampleList::only(int operand) const {
-  SampleList list = *this;
-  list.operands[0] = operands[operand];
-  list.operand_count = 1;
-  return list;
+  return count;
 }
 
 Operand Operand::packed_at(const float* first, const Axes& axes) const {

@@ -53,24 +53,27 @@ struct Cursor {
   std::int64_t left_in_row;  // samples from this one on that are evenly spaced along axis 0
 };
 
-struct SampleList {
+template <int Capacity>
+struct ListOf {
+  static constexpr int capacity = Capacity;
+  /// The operands of a plain lobe, in their order.
   enum Role : std::uint8_t { light, view, uv, footprint };
 
   Axes axes;
-  Operand operands[4];
+  Operand operands[Capacity];
   int operand_count;
   std::int64_t begin;  // the range of sample indices to work on; `begin` goes to output 0
   std::int64_t count;
 
-  /// Where the first N operands hold sample `begin + i`.
+  /// Where N operands, from `first` on, hold sample `begin + i`.
   template <int N>
-  GLINTKIT_INLINE Cursor<N> locate(std::int64_t i) const {
+  GLINTKIT_INLINE Cursor<N> locate(std::int64_t i, int first = 0) const {
     std::int64_t index = begin + i;
     Cursor<N> cursor;
     const std::int64_t fastest = axes.rank > 1 ? axes.peel(index, 0) : index;
     cursor.left_in_row = axes.extent[0] - fastest;
     for (int n = 0; n < N; ++n) {
-      cursor.sample[n] = operands[n].data + fastest * operands[n].stride[0];
+      cursor.sample[n] = operands[first + n].data + fastest * operands[first + n].stride[0];
     }
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
@@ -78,7 +81,7 @@ struct SampleList {
     for (int axis = 1; axis < axes.rank; ++axis) {
       const std::int64_t coordinate = axis + 1 < axes.rank ? axes.peel(index, axis) : index;
       for (int n = 0; n < N; ++n) {
-        cursor.sample[n] += coordinate * operands[n].stride[axis];
+        cursor.sample[n] += coordinate * operands[first + n].stride[axis];
       }
     }
     return cursor;
@@ -96,12 +99,20 @@ struct SampleList {
     return {{sample[0], sample[offset[1]]}, {sample[offset[2]], sample[offset[3]]}};
   }
 
-  SampleList part(std::int64_t first, std::int64_t samples) const;
-  /// A list of one operand.
-  SampleList only(int operand) const;
-};
+  ListOf part(std::int64_t first, std::int64_t samples) const {
+    ListOf list = *this;
+    list.begin += first;
+    list.count = samples;
+    return list;
+  }
 
-/// An array whose last axes, of shape `item`, hold one sample's vector or matrix.
+  /// A list of one operand.
+  ListOf<4> only(int operand) const { return {axes, {operands[operand]}, 1, begin, count}; }
+};
+using SampleList = ListOf<4>;
+
+/// An array whose last axes, of shape `item`, hold one sample's vector or matrix. A number has
+/// none.
 struct Argument {
   const char* name;
   const ArrayView* array;
@@ -120,7 +131,15 @@ inline std::array<Argument, 4> glint_arguments(const ArrayView& light, const Arr
 /// The shape that the arguments broadcast to. Throws if there is none.
 Shape broadcast_shape(std::span<const Argument> arguments);
 
-SampleList sample_list(std::span<const Argument> arguments);
+/// Fills an operand for each argument, and the axes that they share. Returns the samples' count.
+std::int64_t lay_out(std::span<const Argument> arguments, Axes& axes, std::span<Operand> operands);
+
+template <class List = SampleList>
+List sample_list(std::span<const Argument> arguments) {
+  List list{.operand_count = static_cast<int>(arguments.size())};
+  list.count = lay_out(arguments, list.axes, list.operands);
+  return list;
+}
 
 /// Copies the samples of operand 0 into C order.
 struct PackSamples {

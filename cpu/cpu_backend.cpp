@@ -61,6 +61,18 @@ class CpuBackend final : public DeviceBackend<Device> {
     glint_list(device().kernels(), resident(glint, lut), quantity, list, out);
   }
 
+  void evaluate(const Operation& operation, const WideList& list, const Output& out) override {
+    const int channels = operation.channels();
+    // Pieces are short where a sample is dear, so that threads share them and Ctrl-C is heard.
+    const auto grain =
+        static_cast<std::int64_t>(clamp(2e-4 / operation.core_seconds, 16.0, 16384.0));
+    parallel_for(list.count, round_up(grain, pack_padding),
+                 [&](std::int64_t first, std::int64_t count) {
+                   device().kernels().operate(operation, list.part(first, count),
+                                              out.from(first * channels));
+                 });
+  }
+
   void grid(const GlintModel& glint, const LutTable& lut, Quantity quantity, const GridAxes& axes,
             const Output& out) override {
     const PackedGrid packed(device(), axes, quantity);

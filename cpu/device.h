@@ -68,7 +68,8 @@ class Device {
   static SampleList reachable(const SampleList& list, std::vector<Buffer<float>>& /*copies*/) {
     return list;
   }
-  static LutView view(const LutTable& lut) { return lut.view(); }
+  static const std::uint32_t* reachable(const Table& table) { return table.data(); }
+  static int memory() { return host_memory; }
 
   template <class Job>
   void for_each_index(const Job& job, std::int64_t count) {

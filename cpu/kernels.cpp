@@ -43,7 +43,7 @@ void glint_tile(const GlintModel& glint, const Grid& grid, const GridTile& tile,
 
 }  // namespace
 
-const Kernels kernels{GLINTKIT_NAME_OF(GLINTKIT_ISA), pixels, smooth_list, evaluate_glints,
-                      glint_tile};
+const Kernels kernels{
+    GLINTKIT_NAME_OF(GLINTKIT_ISA), pixels, smooth_list, evaluate_glints, glint_tile, operate};
 
 }  // namespace glintkit::cpu::GLINTKIT_ISA

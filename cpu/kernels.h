@@ -4,6 +4,7 @@
 #include "backend/backend.h"
 #include "backend/bake.h"
 #include "backend/image_jobs.h"
+#include "cpu/isa.h"
 
 namespace glintkit::cpu {
 
@@ -28,7 +29,12 @@ struct Kernels {
                      const Output& out);
   void (*glint_tile)(const GlintModel& glint, const Grid& grid, const GridTile& tile,
                      const Output& out);
+  void (*operate)(const Operation& operation, const WideList& list, const Output& out);
 };
+
+namespace GLINTKIT_ISA {
+void operate(const Operation& operation, const WideList& list, const Output& out);
+}
 
 namespace portable {
 extern const Kernels kernels;

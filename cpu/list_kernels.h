@@ -28,14 +28,7 @@ void evaluate_smooth(const Model model, const SampleList& list, const Output out
       model.evaluate(block.light(i), block.view(i), values[i / lanes]);
     }
     for (int i = 0; i < count; i += lanes) {
-      const std::int64_t left = std::int64_t{count - i} * channels;
-#pragma GCC unroll 3
-      for (int part = 0; part < channels; ++part) {
-        if (const std::int64_t done = std::int64_t{part} * lanes; done < left) {
-          write_lanes(out, (first + i) * channels + done, interleaved(values[i / lanes], part),
-                      left - done);
-        }
-      }
+      write_samples<channels>(out, first + i, values[i / lanes], count - i);
     }
   }
 }

@@ -31,6 +31,8 @@ struct Pack {
 
 GLINTKIT_INLINE MaskPack operator&&(MaskPack a, MaskPack b) { return {a.v & b.v}; }
 
+GLINTKIT_INLINE MaskPack operator!(MaskPack a) { return {~a.v}; }
+
 GLINTKIT_INLINE WordPack operator+(WordPack a, WordPack b) { return a.v + b.v; }
 GLINTKIT_INLINE WordPack operator-(WordPack a, WordPack b) { return a.v - b.v; }
 GLINTKIT_INLINE WordPack operator*(WordPack a, WordPack b) { return a.v * b.v; }

@@ -26,11 +26,53 @@ GLINTKIT_INLINE void write_lanes(const Output& out, std::int64_t index, Pack val
 
 /// Pack `part` of the channels laid out sample by sample.
 template <int Channels>
-GLINTKIT_INLINE Pack interleaved(const Pack (&channels)[Channels], int part) {
+GLINTKIT_INLINE Pack interleaved(const Pack* channels, int part) {
   return each_lane<Pack>([&](int lane) {
     const int element = part * lanes + lane;
     return channels[element % Channels].v[element / Channels];
   });
+}
+
+/// Writes up to `count` samples from sample `first` on, with their channels side by side.
+template <int Channels>
+GLINTKIT_INLINE void write_samples(const Output& out, std::int64_t first, const Pack* channels,
+                                   std::int64_t count) {
+#pragma GCC unroll 6
+  for (int part = 0; part < Channels; ++part) {
+    if (const std::int64_t done = std::int64_t{part} * lanes; done < count * Channels) {
+      write_lanes(out, first * Channels + done, interleaved<Channels>(channels, part),
+                  count * Channels - done);
+    }
+  }
+}
+
+/// Copies a run of evenly spaced samples into a column for each component.
+/// The two common layouts get loops that the compiler vectorises.
+template <int Components, class Column>
+GLINTKIT_INLINE void read_run(const Operand& operand, const float* __restrict source,
+                              Column* __restrict columns, int first, int count) {
+  const std::int64_t stride = operand.stride[0];
+  if (stride == Components && (Components == 1 || operand.component_offset[1] == 1) &&
+      operand.component_offset[Components - 1] == Components - 1) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      for (int c = 0; c < Components; ++c) {
+        columns[c][first + i] = source[i * Components + c];
+      }
+    }
+    return;
+  }
+  for (int c = 0; c < Components; ++c) {
+    const float* component = source + operand.component_offset[c];
+    if (stride == 0) {
+      for (std::int64_t i = 0; i < count; ++i) {
+        columns[c][first + i] = *component;
+      }
+    } else {
+      for (std::int64_t i = 0; i < count; ++i) {
+        columns[c][first + i] = component[i * stride];
+      }
+    }
+  }
 }
 
 /// Up to `Size` samples of the first N operands, one column for each component.
@@ -73,34 +115,6 @@ class SampleBlock {
   using Column = float[Size + lanes];  // a power of two would put every column in one cache set
 
   GLINTKIT_INLINE Pack at(int column, int i) const { return load<Pack>(&columns_[column][i]); }
-
-  /// The two common layouts get loops that the compiler vectorises.
-  template <int Components>
-  GLINTKIT_INLINE static void read_run(const Operand& operand, const float* __restrict source,
-                                       Column* __restrict columns, int first, int count) {
-    const std::int64_t stride = operand.stride[0];
-    if (stride == Components && operand.component_offset[1] == 1 &&
-        operand.component_offset[Components - 1] == Components - 1) {
-      for (std::int64_t i = 0; i < count; ++i) {
-        for (int c = 0; c < Components; ++c) {
-          columns[c][first + i] = source[i * Components + c];
-        }
-      }
-      return;
-    }
-    for (int c = 0; c < Components; ++c) {
-      const float* component = source + operand.component_offset[c];
-      if (stride == 0) {
-        for (std::int64_t i = 0; i < count; ++i) {
-          columns[c][first + i] = *component;
-        }
-      } else {
-        for (std::int64_t i = 0; i < count; ++i) {
-          columns[c][first + i] = component[i * stride];
-        }
-      }
-    }
-  }
 
   alignas(Pack) Column columns_[column_count];
 };

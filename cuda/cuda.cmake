@@ -30,8 +30,8 @@ message(NOTICE "glintkit: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_
 
 target_sources(glintkit PRIVATE
   cuda/cell_table.cu cuda/cuda_backend.cu cuda/device.cu cuda/glint_list.cu cuda/grid.cu
-  cuda/grid_direct.cu cuda/grid_product.cu cuda/grid_values.cu cuda/runtime.cu cuda/smooth_list.cu
-  cuda/staging.cu)
+  cuda/grid_direct.cu cuda/grid_product.cu cuda/grid_values.cu cuda/operation.cu cuda/runtime.cu
+  cuda/smooth_list.cu cuda/staging.cu)
 set_target_properties(glintkit PROPERTIES
   CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}"
   CUDA_RUNTIME_LIBRARY Static

@@ -9,11 +9,10 @@
 namespace glintkit::cuda {
 namespace {
 
-using ListKernel = std::function<void(const SampleList&, const Output&, cudaStream_t)>;
-
 /// Packs the part's host operands into the stage, and points them at its copy on the GPU.
 /// Returns the bytes used.
-std::int64_t stage_operands(SampleList& part, const Stage& stage) {
+template <class List>
+std::int64_t stage_operands(List& part, const Stage& stage) {
   std::int64_t floats = 0;
   for (int n = 0; n < part.operand_count; ++n) {
     Operand& operand = part.operands[n];
@@ -56,6 +55,13 @@ class CudaBackend final : public DeviceBackend<Device> {
     });
   }
 
+  void evaluate(const Operation& operation, const WideList& list, const Output& out) override {
+    run_list(list, operation.channels(), out,
+             [&](const WideList& part, const Output& target, cudaStream_t stream) {
+               launch_operation(operation, part, target, stream);
+             });
+  }
+
   void grid(const GlintModel& glint, const LutTable& lut, Quantity quantity, const GridAxes& axes,
             const Output& out) override {
     const GlintModel model = resident(glint, lut);
@@ -93,7 +99,9 @@ class CudaBackend final : public DeviceBackend<Device> {
   }
 
  private:
-  void run_list(SampleList list, int channels, const Output& out, const ListKernel& kernel) {
+  /// `kernel(part, target, stream)` gets arrays that are all on the GPU.
+  template <class List, class Kernel>
+  void run_list(List list, int channels, const Output& out, const Kernel& kernel) {
     std::vector<Buffer<float>> copies;
     if (out.memory != host_memory) {
       kernel(device().reachable(list, copies), out, device().stream());
@@ -103,20 +111,20 @@ class CudaBackend final : public DeviceBackend<Device> {
     const std::int64_t out_bytes = channels * out.item_size();
     std::int64_t sample_bytes = out_bytes;
     for (int n = 0; n < list.operand_count; ++n) {
-      const Operand& operand = list.operands[n];
+      Operand& operand = list.operands[n];
       const auto [low, high] = operand.span(list.axes);
       if (high - low < list.count * operand.components) {
-        device().make_reachable(list, n, copies);
+        device().make_reachable(operand, list.axes, copies);
       }
       sample_bytes += operand.memory == host_memory ? 4 * operand.components : 0;
     }
     device().wait();
     for_each_staged(device().gpu(), list.count, Stage::bytes / sample_bytes / 128 * 128,
                     [&](const Stage& stage, std::int64_t first, std::int64_t count) {
-                      SampleList part = list.part(first, count);
+                      List part = list.part(first, count);
                       const std::int64_t used = stage_operands(part, stage);
                       stage.send(used);
-                      kernel(part, {stage.device + used, out.precision}, stage.stream);
+                      kernel(part, Output{stage.device + used, out.precision}, stage.stream);
                       stage.receive(out.from(first * channels).data, stage.device + used,
                                     count * out_bytes);
                     });

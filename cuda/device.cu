@@ -29,29 +29,21 @@ void Device::download_bytes(void* to, const void* from, std::int64_t bytes) {
   }
 }
 
-void Device::make_reachable(SampleList& list, int n, std::vector<Buffer<float>>& copies) {
-  Operand& operand = list.operands[n];
+void Device::make_reachable(Operand& operand, const Axes& axes,
+                            std::vector<Buffer<float>>& copies) {
   if (operand.memory != host_memory) {
     return;
   }
-  const auto [low, high] = operand.span(list.axes);
+  const auto [low, high] = operand.span(axes);
   float* copy = copies.emplace_back(allocate<float>(high - low)).data();
   upload(copy, operand.data + low, high - low);
   operand.data = copy - low;
   operand.memory = gpu_;
 }
 
-SampleList Device::reachable(SampleList list, std::vector<Buffer<float>>& copies) {
-  for (int n = 0; n < list.operand_count; ++n) {
-    make_reachable(list, n, copies);
-  }
-  return list;
-}
-
-LutView Device::view(const LutTable& lut) {
-  return lut.view_on(gpu_, [this](const std::vector<std::uint32_t>& pairs) {
-    return std::static_pointer_cast<std::uint32_t>(
-        allocate_shared(gpu_, std::ssize(pairs) * 4, pairs.data()));
+const std::uint32_t* Device::reachable(const Table& table) const {
+  return table.data_on(gpu_, [this](const std::vector<std::uint32_t>& words) {
+    return allocate_shared(gpu_, std::ssize(words) * 4, words.data());
   });
 }
 

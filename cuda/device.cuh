@@ -34,6 +34,7 @@ class Device {
   Device(int gpu, cudaStream_t stream) : current_(gpu), gpu_(gpu), stream_(stream) {}
 
   int gpu() const { return gpu_; }
+  int memory() const { return gpu_; }
   cudaStream_t stream() const { return stream_; }
   void wait() const { check(cudaStreamSynchronize(stream_)); }
 
@@ -74,10 +75,16 @@ class Device {
     download(to, packed.data(), std::int64_t{width} * height);
   }
 
-  /// Copies operand n, if it is on the host, with its strides: broadcast axes are not expanded.
-  void make_reachable(SampleList& list, int n, std::vector<Buffer<float>>& copies);
-  SampleList reachable(SampleList list, std::vector<Buffer<float>>& copies);
-  LutView view(const LutTable& lut);
+  /// Copies an operand, if it is on the host, with its strides: broadcast axes are not expanded.
+  void make_reachable(Operand& operand, const Axes& axes, std::vector<Buffer<float>>& copies);
+  template <class List>
+  List reachable(List list, std::vector<Buffer<float>>& copies) {
+    for (int n = 0; n < list.operand_count; ++n) {
+      make_reachable(list.operands[n], list.axes, copies);
+    }
+    return list;
+  }
+  const std::uint32_t* reachable(const Table& table) const;
 
   template <class Job>
   void for_each_index(const Job& job, std::int64_t count) {

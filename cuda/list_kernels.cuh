@@ -10,5 +10,7 @@ void launch_smooth_list(const AnySmoothModel& model, const SampleList& list, con
                         cudaStream_t stream);
 void launch_glint_list(const GlintModel& glint, Quantity quantity, const SampleList& list,
                        const Output& out, cudaStream_t stream);
+void launch_operation(const Operation& operation, const WideList& list, const Output& out,
+                      cudaStream_t stream);
 
 }  // namespace glintkit::cuda

@@ -11,11 +11,27 @@ constexpr double list_core_seconds = 5e-8;
 constexpr double grid_core_seconds = 2e-9;
 constexpr std::int64_t max_axis = (std::int64_t{1} << 31) - 1;
 
-struct CheckedGrid {
-  GridAxes axes;
-  Shape shape;
-  double core_seconds;
-};
+GlintModel checked_model(const GlintParameters& given, const LutTable& lut) {
+  require(static_cast<float>(given.relative_area) > 0 && given.relative_area <= 1,
+          "relative_area is ", given.relative_area, ", but must be above 0 and at most 1");
+  require(given.fade_footprint > 0, "fade_footprint is ", given.fade_footprint,
+          ", but must be above 0");
+  in_range("slope_kernel", given.slope_kernel, 0, 16);
+  GlintModel model{lut.view(),
+                   checked_alpha(given.alpha_x, given.alpha_y),
+                   float_in_range("log_density", given.log_density, 0, 100),
+                   float_in_range("density_spread", given.density_spread, 0, 16),
+                   static_cast<float>(given.relative_area),
+                   float_in_range("max_anisotropy", given.max_anisotropy, 1, 64),
+                   given.seed,
+                   float_in_range("correlation", given.correlation, -0.999, 0.999)};
+  model.unit_level += float_in_range("level_bias", given.level_bias, 0, 8);
+  const auto fade_level = static_cast<float>(model.unit_level + std::log2(given.fade_footprint));
+  model.last_level = clamp(std::ceil(fade_level), -1.0F, last_glint_level);
+  return model;
+}
+
+}  // namespace
 
 CheckedGrid checked_grid(const GlintArrays& arrays) {
   const Argument arguments[] = {{"uv", &arrays.uv, {2}},
@@ -36,24 +52,8 @@ CheckedGrid checked_grid(const GlintArrays& arrays) {
   return grid;
 }
 
-float checked(const char* name, double value, double low, double high) {
-  return static_cast<float>(in_range(name, value, low, high));
-}
-
-}  // namespace
-
 Glint::Glint(const GlintParameters& parameters, Lut lut)
-    : lut_(std::move(lut)),
-      model_{lut_->view(),
-             checked_alpha(parameters.alpha_x, parameters.alpha_y),
-             checked("log_density", parameters.log_density, 0, 100),
-             checked("density_spread", parameters.density_spread, 0, 16),
-             static_cast<float>(parameters.relative_area),
-             checked("max_anisotropy", parameters.max_anisotropy, 1, 64),
-             0} {
-  require(model_.relative_area > 0 && parameters.relative_area <= 1, "relative_area is ",
-          parameters.relative_area, ", but must be above 0 and at most 1");
-}
+    : parameters_(parameters), lut_(std::move(lut)), model_(checked_model(parameters, *lut_)) {}
 
 Evaluation Glint::list(Quantity quantity, const GlintArrays& arrays) const {
   const auto arguments = glint_arguments(arrays.light, arrays.view, arrays.uv, arrays.footprint);

@@ -8,18 +8,18 @@ namespace glintkit {
 namespace {
 
 /// The Gaussians' centres of the published table, as (gaussians, rows): Marsaglia's polar method on
-/// MT19937 with its default seed, dealt to three rows at a time.
+/// MT19937, whose default seed is our 0, dealt to three rows at a time.
 std::vector<float> published_centres(const LutRecipe& recipe) {
   const std::int64_t rows = recipe.shape.rows;
   const std::int64_t gaussians = recipe.gaussians();
   std::vector<float> centres(gaussians * rows);
-  std::mt19937 words;  // NOLINT(bugprone-random-generator-seed): the table is this seed's
+  std::mt19937 words(std::mt19937::default_seed + recipe.seed);
   const auto uniform = [&] { return static_cast<double>(words()) * 0x1p-31 - 1; };
   for (std::int64_t dealt = 0; dealt < std::ssize(centres);) {
     const double pair[] = {uniform(), uniform()};
     if (const double e = square(pair[0]) + square(pair[1]); e < 1) {
       const double scale = std::sqrt(-2 * std::log(e) / e) * recipe.alpha * 0.707106;
-      for (const double value : pair) {
+      for (const double value : std::span(pair, lesser(2, std::ssize(centres) - dealt))) {
         const std::int64_t triple = dealt / 3 / gaussians;
         centres[dealt / 3 % gaussians * rows + triple * 3 + dealt % 3] =
             static_cast<float>(value * scale);
@@ -27,18 +27,41 @@ std::vector<float> published_centres(const LutRecipe& recipe) {
       }
     }
   }
+  // A first Gaussian beyond the reach would leave its row empty. The published table has none.
+  for (float& centre : std::span(centres.data(), rows)) {
+    centre = min(abs(centre), lut_reach(recipe.alpha) - recipe.texel_width());
+  }
   return centres;
+}
+
+LutRecipe checked_recipe(const LutParameters& given, bool published) {
+  check_lut_shape({given.levels, given.rows, given.resolution});
+  require(!published || given.rows % 3 == 0, "chermain2020 deals rows in threes, but rows is ",
+          given.rows);
+  const LutRecipe recipe{{static_cast<int>(given.levels), static_cast<int>(given.rows),
+                          static_cast<int>(given.resolution)},
+                         float_in_range("the LUT's alpha", given.alpha, 0.01, 1),
+                         static_cast<float>(given.lobe_width),
+                         given.seed,
+                         published};
+  // A narrower Gaussian falls between texels, and a wider one leaves its centres no room to vary.
+  in_range("with this alpha and resolution, lobe_width", given.lobe_width, recipe.texel_width() / 4,
+           given.alpha / 2);
+  const double centres = static_cast<double>(recipe.gaussians()) * recipe.shape.rows;
+  require(centres <= 0x1p28, "rows times 2^(levels - 1) is ", centres, ", and the limit is 2^28");
+  return recipe;
 }
 
 }  // namespace
 
-Lut bake_lut(const std::string& preset, const Device& device) {
+Lut bake_lut(const std::string& preset, const Device& device, const LutParameters& parameters) {
   const bool published = preset == "chermain2020";
   require(published || preset == "balanced", "preset is '", preset,
           "', but must be balanced or chermain2020");
-  LutRecipe recipe;
-  recipe.at_texel_edges = published;
-  const auto backend = device.backend(device.choose(0.1));
+  const LutRecipe recipe = checked_recipe(parameters, published);
+  const double terms =
+      static_cast<double>(recipe.gaussians()) * recipe.shape.rows * recipe.shape.resolution;
+  const auto backend = device.backend(device.choose(terms * 2.5e-10));
   const std::vector<float> centres = published ? published_centres(recipe) : std::vector<float>();
   return std::make_shared<LutTable>(recipe.shape, recipe.alpha, backend->bake(recipe, centres));
 }

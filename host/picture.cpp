@@ -1,7 +1,5 @@
 #include "host/picture.h"
 
-#include <algorithm>
-
 #include "backend/errors.h"
 #include "host/capture.h"
 #include "host/glint.h"
@@ -9,14 +7,9 @@
 namespace glintkit {
 
 Vec2<float> Colors::tint(int channel) const {
-  const auto strength = static_cast<float>(sparkle_tint);
-  if (channel != 1) {
-    return {channel == 0 ? strength : 0, channel == 2 ? strength : 0};
-  }
-  // Green makes up for red and blue, so that each sparkle keeps its luminance.
-  const auto share = [&](int c) { return static_cast<float>(luminance_weights[c] * flakes[c]); };
-  const float green = std::max({share(1), share(0) + share(2), 1e-6F});
-  return Vec2<float>{share(0), share(2)} * (-strength / green);
+  const Tints<double> tints = tints_of({flakes[0], flakes[1], flakes[2]}, sparkle_tint);
+  const Vec2<double> own = channel == 0 ? tints.red : channel == 1 ? tints.green : tints.blue;
+  return {static_cast<float>(own.x), static_cast<float>(own.y)};
 }
 
 Picture flash_picture(const FlashScene& scene) {

@@ -1,15 +1,13 @@
 // Simulated photographs of a paint.
 #pragma once
 
-#include <array>
-
 #include "host/lut.h"
+#include "host/rgb.h"
+#include "model/tint.h"
 
 namespace glintkit {
 
-using Rgb = std::array<double, 3>;
-
-inline constexpr float luminance_weights[] = {0.2126F, 0.7152F, 0.0722F};
+inline constexpr float luminance_weights[] = {red_luminance, green_luminance, blue_luminance};
 
 /// Each has a luminance of about 1.
 struct Colors {

@@ -7,6 +7,7 @@ namespace glintkit {
 SmoothLobe::SmoothLobe(Distribution distribution, double alpha_x, double alpha_y,
                        std::vector<double> f0)
     : distribution_(distribution), alpha_(checked_alpha(alpha_x, alpha_y)), f0_(std::move(f0)) {
+  require(distribution != Distribution::fuzz, "fuzz is a Material with the workflow `lobe`");
   require(f0_.size() == 1 || f0_.size() == 3, "f0 has ", f0_.size(), " values, but needs 1 or 3");
   for (const double value : f0_) {
     in_range("f0", value, 0, 1);

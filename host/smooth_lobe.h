@@ -5,8 +5,6 @@
 
 namespace glintkit {
 
-enum class Distribution : std::uint8_t { ggx, beckmann };
-
 class SmoothLobe {
  public:
   /// `f0` is Schlick's reflectance at normal incidence: one value, or three for an RGB BRDF.

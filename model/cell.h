@@ -38,14 +38,15 @@ struct CellDraw {
 template <class Real, bool MayBeEmpty = true>
 class CellLevel {
  public:
-  GLINTKIT_INLINE CellLevel(const GlintModel& glint, Real level)
+  template <class Glint>
+  GLINTKIT_INLINE CellLevel(const Glint& glint, Real level)
       : glint_(glint),
         spread_(glint.density_spread * glint.lut.per_level_span),
-        mean_(select(level <= last_glint_level,
+        mean_(select(level <= glint.last_level,
                      (level + (glint.log_density * (log2_e / 2) - glint.lut.level_span + 2)) *
                          glint.lut.per_level_span,
                      1e3F)),
-        area_(select(level <= last_glint_level, Real(glint.relative_area), 1.0F)),
+        area_(select(level <= glint.last_level, Real(glint.relative_area), 1.0F)),
         stride_(Bits<Real>(1U) << Floor(level).bits()) {}
 
   GLINTKIT_INLINE Lattice<Real> lattice() const {
@@ -92,14 +93,21 @@ struct Slope {
   Real scale;   // from a filtered cell value to the quantity asked for
 };
 
-template <class Real>
-GLINTKIT_INLINE Slope<Real> glint_slope(const GlintModel& glint, Quantity quantity,
+/// A slope in the space where the lobe is round, and has an alpha of 1.
+template <class Glint, class Real>
+GLINTKIT_INLINE Vec2<Real> standardized(const Glint& glint, const Vec2<Real>& slope) {
+  const Real y = slope.y * glint.alpha.inverse_y;
+  return {(slope.x * glint.alpha.inverse_x - glint.correlation * y) * glint.decorrelation, y};
+}
+
+template <class Glint, class Real>
+GLINTKIT_INLINE Slope<Real> glint_slope(const Glint& glint, Quantity quantity,
                                         const Directions<Real>& d) {
   const Mask<Real> defined = d.defined(quantity);
   const Real secant = 1.0F / d.h.z;
-  const Real x = select(defined, -d.h.x * secant * glint.alpha.inverse_x, 0.0F);
-  const Real y = select(defined, -d.h.y * secant * glint.alpha.inverse_y, 0.0F);
-  Real jacobian = square(square(secant));
+  const auto [x, y] = select(defined, standardized(glint, Vec2<Real>{-d.h.x, -d.h.y} * secant),
+                             Vec2<Real>{0.0F, 0.0F});
+  Real jacobian = square(square(secant)) * glint.decorrelation;
   if (quantity == Quantity::brdf) {
     jacobian = jacobian * d.v_cavity();
   }
@@ -125,8 +133,9 @@ struct CellReading {
 template <class AnyCell, class Real>
 GLINTKIT_INLINE auto read_cell(const LutView& lut, const AnyCell& cell, const Slope<Real>& slope,
                                [[maybe_unused]] Real weight = 1.0F) {
-  const Real p = abs(slope.x * cell.cosine + slope.y * cell.sine);
-  const Real q = abs(slope.y * cell.cosine - slope.x * cell.sine);
+  const Vec2<Real> own = turned(Vec2<Real>{slope.x, slope.y}, cell.cosine, cell.sine);
+  const Real p = abs(own.x);
+  const Real q = abs(own.y);
   Mask<Real> needed = max(p, q) <= lut.reach;
   if constexpr (NumberTraits<Real>::lanes == 1) {
     needed &= weight > 0;

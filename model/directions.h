@@ -19,9 +19,11 @@ struct Directions {
   }
 
   /// V-cavity masking over 4 lz vz, divided through so that grazing angles stay finite.
-  GLINTKIT_INLINE Real v_cavity() const {
-    const Real cavity = 2.0F * h.z / l_dot_h;
-    return 0.25F * min(1.0F / l.z, cavity) * min(1.0F / v.z, cavity);
+  GLINTKIT_INLINE Real v_cavity() const { return 0.25F * v_cavity_along(l) * v_cavity_along(v); }
+
+  /// G1(w) / wz, for the light or the view.
+  GLINTKIT_INLINE Real v_cavity_along(const Vec3<Real>& w) const {
+    return min(1.0F / w.z, 2.0F * h.z / l_dot_h);
   }
 };
 

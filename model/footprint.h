@@ -19,10 +19,14 @@ struct PyramidFootprint {
   Real blend;       // the share of the coarser one
   Real taint;
 
+  /// How many levels the lanes need.
+  GLINTKIT_INLINE int steps() const { return any(blend > 0.0F) ? 2 : 1; }
+
   /// The share of level + step, for a step of 0 or 1. The cells of a smooth level are never empty,
   /// so the relative area comes in here.
-  GLINTKIT_INLINE Real share(const GlintModel& glint, int step) const {
-    const Mask<Real> has_glints = level <= last_glint_level - static_cast<float>(step);
+  template <class Glint>
+  GLINTKIT_INLINE Real share(const Glint& glint, int step) const {
+    const Mask<Real> has_glints = level <= glint.last_level - static_cast<float>(step);
     return (step == 0 ? 1.0F - blend : blend) * select(has_glints, Real(1.0F), glint.relative_area);
   }
 };
@@ -41,12 +45,12 @@ GLINTKIT_INLINE PyramidFootprint<Real> place_in_pyramid(const GlintModel& glint,
   minor = select(given2 > 1e-36F, minor * stretch, across);
 
   const Real lambda =
-      max(glint.lut.top_level + 0.5F * log2(clamp(max(given2, least2), 1e-36F, 1e36F)), 0.0F);
+      max(glint.unit_level + 0.5F * log2(clamp(max(given2, least2), 1e-36F, 1e36F)), 0.0F);
   const Real bad = taint(footprint.dx) + taint(footprint.dy);
   const Real size =
       abs(footprint.dx.x) + abs(footprint.dx.y) + abs(footprint.dy.x) + abs(footprint.dy.y);
   // A point, a vast footprint and a non-finite one all become a point on a smooth level.
-  const Mask<Real> has_glints = size + bad > 0.0F && lambda < last_glint_level + 1;
+  const Mask<Real> has_glints = size + bad > 0.0F && lambda < glint.last_level + 1;
   const Real placed = select(has_glints, lambda, last_glint_level + 1);
   const auto kept = [&](Real moment) { return select(has_glints, moment, 0.0F); };
   return {kept(major.x * major.x + minor.x * minor.x),

@@ -167,4 +167,15 @@ GLINTKIT_INLINE std::uint32_t gather(const std::uint32_t* table, Row row, std::u
 
 GLINTKIT_INLINE float as_float(std::uint32_t n) { return same_bits<float>(n); }
 
+/// From a table of floats. `column` is a whole number.
+template <class Real>
+GLINTKIT_INLINE Real gather_float(const std::uint32_t* table, Bits<Real> row, Real column) {
+  return as_float(gather(table, row, to_bits(column)));
+}
+
+template <class Real>
+GLINTKIT_INLINE Real fraction_of(Real x) {
+  return x - floor(x);
+}
+
 }  // namespace glintkit

@@ -1,6 +1,7 @@
 // A paint as the fit draws it: flakes over a diffuse base, under a smooth coat.
 #pragma once
 
+#include "model/coat.h"
 #include "model/geometry.h"
 
 namespace glintkit {
@@ -20,7 +21,8 @@ struct Flakes {
   template <class Real>
   GLINTKIT_INLINE Directions<Real> turned(Directions<Real> d) const {
     const auto turn = [this](const Vec3<Real>& w) {
-      return Vec3<Real>{w.x * axis.x + w.y * axis.y, w.y * axis.x - w.x * axis.y, w.z};
+      const Vec2<Real> flat = glintkit::turned(Vec2<Real>{w.x, w.y}, axis.x, axis.y);
+      return Vec3<Real>{flat.x, flat.y, w.z};
     };
     return {turn(d.l), turn(d.v), turn(d.h), d.l_dot_h, d.taint, d.has_half};
   }
@@ -49,6 +51,8 @@ struct Flakes {
 
 /// The weights of a paint's three lobes, in the photograph's units, and the coat's width.
 struct Paint {
+  static constexpr float coat_f0 = 0.04F;
+
   float flake_brightness;
   float diffuse;
   float coat;
@@ -62,15 +66,12 @@ struct Paint {
   template <class Real>
   GLINTKIT_INLINE Real radiance(const SurfacePoint<Real>& point, Real flakes) const {
     Real brdf = flake_brightness * flakes + diffuse / pi;
-    constexpr float f0 = 0.04F;
     if (coat_shading > 0) {
-      const Real passed = (1.0F - schlick_fresnel(f0, point.directions.l.z)) *
-                          (1.0F - schlick_fresnel(f0, point.directions.v.z)) * (1 / square(1 - f0));
+      const Real passed = coat_transmission(coat_f0, point.directions) * (1 / square(1 - coat_f0));
       brdf = brdf * mix<Real>(1.0F, passed, coat_shading);
     }
     if (coat > 0) {
-      brdf = brdf + (coat / f0) * schlick_fresnel(f0, point.directions.l_dot_h) *
-                        lobe_value(Ggx{coat_alpha}, Quantity::brdf, point.directions);
+      brdf = brdf + (coat / coat_f0) * coat_brdf(coat_f0, coat_alpha, point.directions);
     }
     return brdf * point.irradiance + ambient;
   }

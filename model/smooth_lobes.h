@@ -9,13 +9,15 @@ namespace glintkit {
 /// Smaller alphas are raised to this, which keeps every peak finite in single precision.
 inline constexpr float alpha_floor = 1e-4F;
 
-struct Alpha {
-  float x, y;
-  float inverse_x = 1 / x;
-  float inverse_y = 1 / y;
-  float peak = inverse_x * inverse_y / pi;  // of GGX and Beckmann alike
+/// Width is float for a whole material, or the samples' number type for a map.
+template <class Width>
+struct AlphaOf {
+  Width x, y;
+  Width inverse_x = 1.0F / x;
+  Width inverse_y = 1.0F / y;
+  Width peak = inverse_x * inverse_y / pi;  // of GGX and Beckmann alike
 
-  bool operator==(const Alpha&) const = default;
+  bool operator==(const AlphaOf&) const = default;
 
   /// The squared width of the slope distribution along a direction, times sin^2 theta.
   template <class Real>
@@ -29,9 +31,11 @@ struct Alpha {
     return square(h.x * inverse_x) + square(h.y * inverse_y);
   }
 };
+using Alpha = AlphaOf<float>;
 
-struct Ggx {
-  Alpha alpha;
+template <class Width>
+struct GgxOf {
+  AlphaOf<Width> alpha;
 
   template <class Real>
   GLINTKIT_INLINE Real ndf(const Vec3<Real>& h) const {
@@ -44,9 +48,11 @@ struct Ggx {
     return sqrt(alpha.projected2(w) + square(w.z));
   }
 };
+using Ggx = GgxOf<float>;
 
-struct Beckmann {
-  Alpha alpha;
+template <class Width>
+struct BeckmannOf {
+  AlphaOf<Width> alpha;
 
   template <class Real>
   GLINTKIT_INLINE Real ndf(const Vec3<Real>& h) const {
@@ -62,21 +68,34 @@ struct Beckmann {
     return w.z + exp_minus(a * a) * (width * inverse_sqrt_pi - w.z * scaled_erfc(a));
   }
 };
+using Beckmann = BeckmannOf<float>;
+
+/// G / (4 lz vz), from anything with a masking length.
+template <class Lobe, class Real>
+GLINTKIT_INLINE Real joint_smith(const Lobe& lobe, const Directions<Real>& d) {
+  return 0.5F / (d.l.z * lobe.masking_length(d.v) + d.v.z * lobe.masking_length(d.l));
+}
 
 /// D, or the BRDF with F = 1.
 template <class Lobe, class Real>
 GLINTKIT_INLINE Real lobe_value(const Lobe& lobe, Quantity quantity, const Directions<Real>& d) {
   Real value = lobe.ndf(d.h);
   if (quantity == Quantity::brdf) {
-    value = value * (0.5F / (d.l.z * lobe.masking_length(d.v) + d.v.z * lobe.masking_length(d.l)));
+    value = value * joint_smith(lobe, d);
   }
   return select(d.defined(quantity), value, 0.0F) + d.taint;
 }
 
+/// How far Fresnel's term has gone from F0 to F90.
+template <class Real>
+GLINTKIT_INLINE Real schlick_weight(Real cosine) {
+  const Real x = max(1.0F - cosine, 0.0F);
+  return square(square(x)) * x;
+}
+
 template <class Real>
 GLINTKIT_INLINE Real schlick_fresnel(float f0, Real cosine) {
-  const Real x = max(1.0F - cosine, 0.0F);
-  return f0 + (1.0F - f0) * (square(square(x)) * x);
+  return f0 + (1.0F - f0) * schlick_weight(cosine);
 }
 
 /// A smooth lobe as the kernels run it: one light and view in, one value for each channel out.

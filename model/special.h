@@ -31,6 +31,18 @@ GLINTKIT_INLINE Real normal_quantile(Real x) {
                         -1.03777788e-9F);
 }
 
+/// The angle of (x, y), in [-pi, pi] (Abramowitz and Stegun, 4.4.49).
+template <class Real>
+GLINTKIT_INLINE Real angle_of(Real x, Real y) {
+  const Real t = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-30F);
+  Real angle =
+      t * polynomial(t * t, 1.0F, -0.3333314528F, 0.1999355085F, -0.1420889944F, 0.1065626393F,
+                     -0.07528964F, 0.0429096138F, -0.0161657367F, 0.0028662257F);
+  angle = select(abs(y) > abs(x), pi / 2 - angle, angle);
+  angle = select(x < 0.0F, pi - angle, angle);
+  return select(y < 0.0F, -angle, angle);
+}
+
 /// exp(x^2) erfc(x), for x in [0, 6], to 4e-7.
 template <class Real>
 GLINTKIT_INLINE Real scaled_erfc(Real x) {

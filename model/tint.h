@@ -5,24 +5,44 @@
 
 namespace glintkit {
 
-/// One colour channel. Each cell draws a hue h, and is scaled by 1 + tint . (cos h, sin h), which
-/// keeps the mean for a tint no longer than 1.
+inline constexpr float red_luminance = 0.2126F, green_luminance = 0.7152F, blue_luminance = 0.0722F;
+
+/// Each cell draws a hue: a point on the unit circle.
+template <class Real>
+GLINTKIT_INLINE Vec2<Real> cell_hue(Bits<Real> seed) {
+  Vec2<Real> hue;
+  cos_sin(pi * signed_fraction<Real>(scramble(seed)), hue.x, hue.y);
+  return hue;
+}
+
+/// A cell scales each channel by 1 + tint . hue, which keeps the mean for a tint no longer than 1.
+template <class Real>
+struct Tints {
+  Vec2<Real> red, green, blue;
+};
+
+/// Green makes up for red and blue, so that each sparkle keeps its luminance.
+template <class Real>
+GLINTKIT_INLINE Tints<Real> tints_of(const Vec3<Real>& color, Real strength) {
+  const Vec2<Real> others{red_luminance * color.x, blue_luminance * color.z};
+  const Real green = max(max(green_luminance * color.y, others.x + others.y), 1e-6F);
+  return {{strength, 0.0F}, others * (-strength / green), {0.0F, strength}};
+}
+
+/// One colour channel.
 struct TintedCells {
   Vec2<float> tint;
 
   template <int N, class Real>
   GLINTKIT_INLINE void visit(const GlintModel& glint, Real level, const Ellipse<Real>& ellipse,
                              const CellPosition<Real>& centre, FilterSum<N, Real>& sum) const {
-    const CellLevel<Real> cells(glint, level);
     Real total_weight = 0.0F;
-    for (CellWalk<Real> walk(ellipse, centre, cells.lattice()); walk.next();) {
-      Real cosine;
-      Real sine;
-      cos_sin(pi * signed_fraction<Real>(scramble(walk.index())), cosine, sine);
-      const Real gain = max(1.0F + tint.x * cosine + tint.y * sine, 0.0F);
-      sum.add(glint.lut, cells[walk.index()], walk.weight() * gain);
-      total_weight = total_weight + walk.weight();
-    }
+    each_cell(
+        glint, level, ellipse, centre, [&](const Cell<Real>& cell, Bits<Real> seed, Real weight) {
+          const Vec2<Real> hue = cell_hue<Real>(seed);
+          sum.add(glint.lut, cell, weight * max(1.0F + tint.x * hue.x + tint.y * hue.y, 0.0F));
+          total_weight = total_weight + weight;
+        });
     sum.total_weight = total_weight;
   }
 };

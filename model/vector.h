@@ -42,8 +42,54 @@ GLINTKIT_INLINE Vec3<Real> operator+(const Vec3<Real>& a, const Vec3<Real>& b) {
 }
 
 template <class Real>
+GLINTKIT_INLINE Vec3<Real> operator-(const Vec3<Real>& a, const Vec3<Real>& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+/// Channel by channel.
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> operator*(const Vec3<Real>& a, const Vec3<Real>& b) {
+  return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> cross(const Vec3<Real>& a, const Vec3<Real>& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> grey(Real level) {
+  return {level, level, level};
+}
+
+/// The same vector in every lane.
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> in_lanes(const Vec3<float>& v) {
+  return {v.x, v.y, v.z};
+}
+
+/// As seen from axes whose x lies along the unit vector (cosine, sine).
+template <class Real, class Angle>
+GLINTKIT_INLINE Vec2<Real> turned(const Vec2<Real>& v, Angle cosine, Angle sine) {
+  return {v.x * cosine + v.y * sine, v.y * cosine - v.x * sine};
+}
+
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> select(Mask<Real> mask, const Vec3<Real>& a, const Vec3<Real>& b) {
+  return {select(mask, a.x, b.x), select(mask, a.y, b.y), select(mask, a.z, b.z)};
+}
+
+template <class Real>
 GLINTKIT_INLINE Vec2<Real> select(Mask<Real> mask, const Vec2<Real>& a, const Vec2<Real>& b) {
   return {select(mask, a.x, b.x), select(mask, a.y, b.y)};
+}
+
+/// At any number of turns from the x axis.
+template <class Real>
+GLINTKIT_INLINE Vec2<Real> on_unit_circle(Real turns) {
+  Vec2<Real> point;
+  cos_sin(2 * pi * (turns - rint(turns)), point.x, point.y);
+  return point;
 }
 
 /// The zero vector stays zero.

@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "backend/errors.h"
 #include "backend/threads.h"
 #include "host/lut.h"
 #include "host/rig.h"
@@ -35,6 +36,12 @@ std::span<const T> span_of(py::handle given) {
   }
   const auto array = given.cast<Array>();
   return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+inline std::uint32_t checked_seed(double seed) {
+  require(seed >= 0 && seed < 0x1p32 && seed == floor(seed), "seed is ", seed,
+          ", but must be a whole number from 0 to 4294967295");
+  return static_cast<std::uint32_t>(seed);
 }
 
 /// From glintkit.photograph.Rig.
@@ -70,7 +77,10 @@ std::function<void(Arguments...)> with_gil(py::handle callback) {
 }
 
 void bind_arrays(py::module_& module);
+void bind_lut(py::module_& module);
 void bind_lobes(py::module_& module);
+void bind_materials(py::module_& module);
+void bind_scene(py::module_& module);
 void bind_capture(py::module_& module);
 void bind_fit(py::module_& module);
 

@@ -41,35 +41,9 @@ py::tuple summarize(const Glint& glint, const std::string& quantity, const FourA
                         to_numpy(std::move(summary.histogram), histogram_shape));
 }
 
-void bind_lut(py::module_& module) {
-  py::class_<LutHandle>(module, "Lut")
-      .def(py::init([](const PackedFloats& values, float alpha) {
-        return LutHandle{make_lut({values.shape(), values.shape() + values.ndim()},
-                                  {values.data(), static_cast<std::size_t>(values.size())}, alpha)};
-      }))
-      .def_property_readonly("alpha", [](const LutHandle& self) { return self.lut->alpha(); })
-      .def_property_readonly("values", [](const py::object& self) {
-        const LutTable& table = *self.cast<const LutHandle&>().lut;
-        const auto [levels, rows, resolution] = table.shape();
-        const py::array values(py::dtype("float16"), {levels, rows, resolution},
-                               table.halves().data(), self);
-        values.attr("setflags")(py::arg("write") = false);
-        return values;
-      });
-  module.def("check_lut_shape", check_lut_shape);
-  module.def(
-      "bake_lut",
-      [](const std::string& preset, const std::string& device) {
-        return LutHandle{bake_lut(preset, Device::named(device))};
-      },
-      py::call_guard<py::gil_scoped_release>());
-}
-
 }  // namespace
 
 void bind_lobes(py::module_& module) {
-  bind_lut(module);
-
   py::class_<Evaluation>(module, "Evaluation")
       .def_property_readonly("shape", &Evaluation::shape)
       .def("write", [](const Evaluation& self, py::handle out, const std::string& device,
@@ -80,10 +54,23 @@ void bind_lobes(py::module_& module) {
 
   py::class_<Glint>(module, "Glint")
       .def(py::init([](double alpha_x, double alpha_y, double log_density, double relative_area,
-                       double max_anisotropy, double density_spread, const LutHandle& lut) {
-        return Glint({alpha_x, alpha_y, log_density, relative_area, max_anisotropy, density_spread},
+                       double max_anisotropy, double density_spread, double seed,
+                       double correlation, double slope_kernel, double level_bias,
+                       double fade_footprint, const LutHandle& lut) {
+        return Glint({alpha_x, alpha_y, log_density, relative_area, max_anisotropy, density_spread,
+                      checked_seed(seed), correlation, slope_kernel, level_bias, fade_footprint},
                      lut.lut);
       }))
+      .def_property_readonly(
+          "numbers",
+          [](const Glint& self) {
+            const GlintParameters& p = self.parameters();
+            return py::make_tuple(
+                py::make_tuple(p.alpha_x, p.alpha_y), p.log_density, p.relative_area,
+                p.max_anisotropy, p.density_spread, p.seed, p.correlation, p.slope_kernel,
+                p.level_bias,
+                std::isinf(p.fade_footprint) ? std::nullopt : std::optional(p.fade_footprint));
+          })
       .def("samples",
            [](const Glint& self, const std::string& quantity, const FourArrays& arrays) {
              return self.list(quantity_named(quantity), glint_arrays(arrays));

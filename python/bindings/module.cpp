@@ -37,7 +37,10 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = GLINTKIT_VERSION;
   py::register_exception<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
   bind_arrays(module);
+  bind_lut(module);
   bind_lobes(module);
+  bind_materials(module);
+  bind_scene(module);
   bind_capture(module);
   bind_fit(module);
   module.def("describe_machine", describe_machine);

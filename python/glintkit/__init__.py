@@ -9,31 +9,67 @@ if TYPE_CHECKING:
     from glintkit.capture import Capture, simulate_flash
     from glintkit.comparing import Comparison, compare
     from glintkit.fitting import fit
-    from glintkit.lobes import GGX, Beckmann, Glint, GridStatistics
+    from glintkit.lobes import GGX, Beckmann, Diagnosis, Fuzz, Glint, GridStatistics
     from glintkit.lut import Lut, bake_lut, load_lut
     from glintkit.machine import info
+    from glintkit.material_file import load_material
+    from glintkit.materials import PRESETS, CookTorrance, DefaultLit, Material, Paint, preset
+    from glintkit.rendering import animate, contact_sheet, render, save_image
     from glintkit.results import Estimate, FitResult, load_fit
+    from glintkit.scene import DistantLight, PointLight, Scene
 
 __all__ = [
     "GGX",
+    "PRESETS",
     "Beckmann",
     "Capture",
     "Comparison",
+    "CookTorrance",
+    "DefaultLit",
+    "Diagnosis",
+    "DistantLight",
     "Estimate",
     "FitResult",
+    "Fuzz",
     "Glint",
     "GridStatistics",
     "Lut",
+    "Material",
+    "Paint",
+    "PointLight",
+    "Scene",
     "__version__",
+    "animate",
     "bake_lut",
     "compare",
+    "contact_sheet",
     "fit",
     "fit_batch",
     "info",
     "load_fit",
     "load_lut",
+    "load_material",
+    "preset",
+    "render",
+    "save_image",
     "simulate_flash",
 ]
+
+# Searched in this order, which puts the slower imports last.
+_MODULES = (
+    "lobes",
+    "materials",
+    "lut",
+    "machine",
+    "material_file",
+    "scene",
+    "rendering",
+    "capture",
+    "results",
+    "fitting",
+    "comparing",
+    "batch",
+)
 
 
 def _load(name: str) -> object:
@@ -41,16 +77,7 @@ def _load(name: str) -> object:
     if name == "__version__":
         return import_module("glintkit._core").version
     if name in __all__:
-        for module in (
-            "lobes",
-            "lut",
-            "machine",
-            "capture",
-            "results",
-            "fitting",
-            "comparing",
-            "batch",
-        ):
+        for module in _MODULES:
             if found := getattr(import_module(f"glintkit.{module}"), name, None):
                 globals()[name] = found
                 return found

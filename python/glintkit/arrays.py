@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from glintkit import _core
 from glintkit.spaces import Array, HostSpace, JaxSpace, gpu_of, library_space, space_of
 
-Plan = Callable[[str, Sequence[object]], _core.Evaluation]
+Plan = Callable[[Sequence[object]], _core.Evaluation]
 
 _FLOAT32 = np.dtype(np.float32)
 _LEGACY_DEFAULT_STREAM = 1  # DLPack's name for stream 0
@@ -102,7 +102,6 @@ def _allocate(space: HostSpace, shape: list[int], dtype: np.dtype[np.floating]) 
 
 def evaluate(
     plan: Plan,
-    quantity: str,
     arrays: Sequence[Array],
     device: str,
     out: Array | None,
@@ -113,7 +112,7 @@ def evaluate(
     everything = arrays if out is None else (out, *arrays)
     space = space_of(everything)
     borrowed = borrow(arrays, space)
-    evaluation = plan(quantity, borrowed)
+    evaluation = plan(borrowed)
     result = out
     if result is None:
         result = _allocate(

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 from glintkit.capture import Capture
 from glintkit.files import PathLike
 from glintkit.fitting import fit
-from glintkit.lut import Lut, are_same_lut, resolve_lut
+from glintkit.lut import Lut, are_same_lut
 from glintkit.results import Estimate, FitResult, load_fit
 
 _ALWAYS = ("alpha", "anisotropy", "flakes_per_mm2", "flake_tilt_deg", "flake_tail")
@@ -82,9 +82,7 @@ def _refitted_like(
     like, capture = coarse.photographs[0], fine.capture
     if "log_density" in capture.settings.fixed | capture.settings.bounds:
         raise ValueError("its density was given at its own pixel size")
-    table = resolve_lut(lut or fine.lut or fine.lut_record["name"])
-    if not are_same_lut(table.describe(), fine.lut_record):
-        raise ValueError("the LUT given is not the one that they were fitted with")
+    table = fine.fitted_lut(lut)
     kept = {
         name: {
             key: value

@@ -1,48 +1,42 @@
-"""The glint, GGX and Beckmann lobes.
-
-Directions point away from the surface, with z along the normal, and need not have unit length.
-A BRDF value never includes the cosine. NumPy arrays in give a NumPy array out; PyTorch, CuPy or
-JAX arrays on a GPU give the same kind out, without a copy.
-"""
+"""The bare lobes: glint, GGX, Beckmann and fuzz. Their calls are those of a Reflector."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from glintkit import _core
-from glintkit.arrays import borrow, evaluate
+from glintkit.arrays import borrow
 from glintkit.files import PathLike
 from glintkit.lut import Lut, resolve_lut
+from glintkit.parameters import Color, Width, alphas, masking_named, number, numbers
 from glintkit.progress import Report, reporter
+from glintkit.reflector import Quantity, Reflector
 from glintkit.spaces import Array, space_of
-from glintkit.streaming import Quantity, StreamedGrids
 
-Width = float | Sequence[float]
-
-
-def _alphas(alpha: Width | None, roughness: Width | None) -> tuple[float, float]:
-    if (alpha is None) == (roughness is None):
-        raise ValueError(
-            f"give exactly one of alpha and roughness (alpha = roughness squared), "
-            f"not alpha={alpha} and roughness={roughness}"
-        )
-    name, given = ("alpha", alpha) if roughness is None else ("roughness", roughness)
-    widths = np.asarray(given, float)
-    if widths.shape not in ((), (2,)) or not np.all((widths >= 0) & (widths <= 1)):
-        raise ValueError(
-            f"{name} is {given}, but must be one number or an (x, y) pair, from 0 to 1"
-        )
-    x, y = np.broadcast_to(widths if roughness is None else widths**2, 2)
-    return float(x), float(y)
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-class _Lobe(StreamedGrids):
-    def __reduce__(self) -> tuple[object, ...]:
-        fields = {name: value for name, value in vars(self).items() if name != "_core"}
-        return functools.partial(type(self), **fields), ()
+class _Lobe(Reflector):
+    alpha: tuple[float, float]
+
+    @property
+    def roughness(self) -> tuple[float, float]:
+        return math.sqrt(self.alpha[0]), math.sqrt(self.alpha[1])
+
+    def _set_core(self, color: Sequence[float], **settings: object) -> None:
+        given = _core.MaterialParameters()
+        given.workflow, given.is_monochrome = _core.Workflow.lobe, len(color) == 1
+        given.lobe_color = tuple(color) * (3 // len(color))
+        given.alpha_x, given.alpha_y = self.alpha
+        for name, value in settings.items():
+            setattr(given, name, value)
+        vars(self)["core"] = _core.Material(given)
 
 
 @dataclass(frozen=True)
@@ -55,11 +49,39 @@ class GridStatistics:
     """With a last axis of bins. As in NumPy, values outside the edges are not counted."""
 
 
+@dataclass(frozen=True)
+class Diagnosis:
+    """What each sample's filter does."""
+
+    values: Array
+    """The five numbers below, along a last axis."""
+
+    @property
+    def level(self) -> Array:
+        """In the pyramid, with the blend towards the next as its fraction. 21 is smooth."""
+        return self.values[..., 0]
+
+    @property
+    def cells(self) -> Array:
+        """How many are visited, on both levels together."""
+        return self.values[..., 1]
+
+    @property
+    def radii(self) -> Array:
+        """(..., 2): of the ellipse on the finer level, in UV, the longer first."""
+        return self.values[..., 2:4]
+
+    @property
+    def angle_deg(self) -> Array:
+        """Of the longer radius, from u towards v."""
+        return self.values[..., 4]
+
+
 @dataclass(frozen=True, init=False)
 class Glint(_Lobe):
-    """The glint lobe of Chermain et al. 2020, with F = 1. docs/model.md defines the parameters.
+    """The glint lobe of Chermain et al. 2020, with V-cavity masking and F = 1.
 
-    `lut` is a Lut, a preset's name or a file. A footprint's rows are duv/dx and duv/dy.
+    docs/model.md defines the parameters. `lut` is a Lut, a preset's name or a file.
     """
 
     alpha: tuple[float, float]
@@ -67,9 +89,12 @@ class Glint(_Lobe):
     relative_area: float
     max_anisotropy: float
     density_spread: float
+    seed: int
+    correlation: float
+    slope_kernel: float
+    level_bias: float
+    fade_footprint: float | None
     lut: Lut
-
-    _axis_names = ("uv", "footprints", "lights", "views")
 
     def __init__(
         self,
@@ -80,59 +105,39 @@ class Glint(_Lobe):
         relative_area: float = 1,
         max_anisotropy: float = 4,
         density_spread: float = 2,
+        seed: int = 0,
+        correlation: float = 0,
+        slope_kernel: float = 0.5,
+        level_bias: float = 0,
+        fade_footprint: float | None = None,
         lut: Lut | PathLike = "balanced",
     ) -> None:
-        alphas, table = _alphas(alpha, roughness), resolve_lut(lut)
-        numbers = (log_density, relative_area, max_anisotropy, density_spread)
-        vars(self).update(zip(self.__dataclass_fields__, (alphas, *numbers, table), strict=True))
-        vars(self)["_core"] = _core.Glint(*alphas, *numbers, table.core)
-
-    def ndf(
-        self,
-        uv: Array,
-        footprint: Array,
-        light: Array,
-        view: Array,
-        *,
-        device: str = "auto",
-        out: Array | None = None,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """D at the half vector. Shapes (..., 2), (..., 2, 2), (..., 3) and (..., 3) broadcast."""
-        return evaluate(self._core.samples, "ndf", (uv, footprint, light, view), device, out, dtype)
-
-    def brdf(
-        self,
-        uv: Array,
-        footprint: Array,
-        light: Array,
-        view: Array,
-        *,
-        device: str = "auto",
-        out: Array | None = None,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """G D / (4 lz vz), with V-cavity masking. Shapes are as for `ndf`."""
-        return evaluate(
-            self._core.samples, "brdf", (uv, footprint, light, view), device, out, dtype
+        widths, table = alphas(alpha, roughness), resolve_lut(lut)
+        given = (
+            log_density,
+            relative_area,
+            max_anisotropy,
+            density_spread,
+            seed,
+            correlation,
+            slope_kernel,
+            level_bias,
+            math.inf if fade_footprint is None else fade_footprint,
         )
+        names = list(self.__dataclass_fields__)[:-1]
+        plain = _core.Glint(*widths, *map(number, names[1:], given), table.core)
+        vars(self).update(zip(names, plain.numbers, strict=True), lut=table, _plain=plain)
+        self._set_core([1], glint=plain)
 
-    def grid(
-        self,
-        uv: Array,
-        footprints: Array,
-        lights: Array,
-        views: Array,
-        quantity: Quantity = "ndf",
-        *,
-        device: str = "auto",
-        out: Array | None = None,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """Every combination, shaped (*uv.shape[:-1], footprints, lights, views)."""
-        return evaluate(
-            self._core.grid, quantity, (uv, footprints, lights, views), device, out, dtype
-        )
+    @classmethod
+    def of_core(cls, core: _core.Glint, lut: Lut) -> "Glint":
+        given = dict(zip(cls.__dataclass_fields__, core.numbers, strict=False))
+        return cls(**given, lut=lut)
+
+    @property
+    def glint_core(self) -> _core.Glint:
+        assert isinstance(self._plain, _core.Glint)
+        return self._plain
 
     def grid_statistics(
         self,
@@ -147,81 +152,89 @@ class Glint(_Lobe):
         progress: bool | Report = False,
     ) -> GridStatistics:
         """Mean and variance of `grid` over UV, and with `edges` a histogram, in bounded memory."""
-        assert isinstance(self._core, _core.Glint)
         axes = (uv, footprints, lights, views)
         space = space_of(axes)
         bounds = [] if edges is None else np.ravel(edges).tolist()
         with reporter(progress) as report:
-            mean, variance, histogram = self._core.summarize(
+            mean, variance, histogram = self.glint_core.summarize(
                 quantity,
                 borrow(axes, space),
                 bounds,
                 device,
                 space.stream,
-                lambda done: report("Reducing the grid", done),
+                functools.partial(report, "Reducing the grid"),
             )
         return GridStatistics(mean, variance, histogram if bounds else None)
+
+    def diagnose(
+        self, uv: Array, footprint: Array, *, device: str = "auto", out: Array | None = None
+    ) -> Diagnosis:
+        """Each sample's ellipse, pyramid level and number of cells, which its cost follows."""
+        return Diagnosis(self._call("diagnose", {"uv": uv, "footprint": footprint}, device, out))
+
+    def plot_slopes(
+        self, uv: ArrayLike = (0.5, 0.5), footprint: ArrayLike = 1 / 512, *, device: str = "auto"
+    ) -> "Figure":
+        """One footprint's distribution over slope, and its mean. A number is a square's side."""
+        from glintkit.slope_plot import slope_plot
+
+        matrix = np.eye(2) * footprint if np.ndim(footprint) == 0 else np.asarray(footprint)
+        return slope_plot(self, np.asarray(uv), matrix, device)
+
+
+def _channels(name: str, color: Color) -> tuple[float, ...]:
+    return numbers(name, color, 1 if np.size(color) == 1 else 3)
 
 
 @dataclass(frozen=True, init=False)
 class _SmoothLobe(_Lobe):
     alpha: tuple[float, float]
     f0: tuple[float, ...]
+    masking: str
 
-    _axis_names = ("lights", "views")
+    _distribution: ClassVar[_core.Distribution]
 
     def __init__(
         self,
         *,
         alpha: Width | None = None,
         roughness: Width | None = None,
-        f0: float | Sequence[float] = 1,
+        f0: Color = 1,
+        masking: str = "smith",
     ) -> None:
-        alphas, reflectance = _alphas(alpha, roughness), tuple(np.ravel(f0).astype(float).tolist())
-        core = _core.SmoothLobe(isinstance(self, GGX), *alphas, reflectance)
-        vars(self).update(alpha=alphas, f0=reflectance, _core=core)
-
-    def ndf(
-        self,
-        light: Array,
-        view: Array,
-        *,
-        device: str = "auto",
-        out: Array | None = None,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """D at the half vector. Both are (..., 3), and broadcast."""
-        return evaluate(self._core.samples, "ndf", (light, view), device, out, dtype)
-
-    def brdf(
-        self,
-        light: Array,
-        view: Array,
-        *,
-        device: str = "auto",
-        out: Array | None = None,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """With exact height-correlated Smith masking. An RGB `f0` adds a last axis of 3."""
-        return evaluate(self._core.samples, "brdf", (light, view), device, out, dtype)
-
-    def grid(
-        self,
-        lights: Array,
-        views: Array,
-        quantity: Quantity = "ndf",
-        *,
-        device: str = "auto",
-        out: Array | None = None,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """Every combination, shaped (lights, views)."""
-        return evaluate(self._core.grid, quantity, (lights, views), device, out, dtype)
+        vars(self).update(alpha=alphas(alpha, roughness), f0=_channels("f0", f0), masking=masking)
+        self._set_core(self.f0, distribution=self._distribution, masking=masking_named(masking))
+        if masking == "smith":
+            vars(self)["_plain"] = _core.SmoothLobe(isinstance(self, GGX), *self.alpha, self.f0)
 
 
 class GGX(_SmoothLobe):
-    """The GGX lobe. `f0` is Schlick's reflectance at normal incidence: one number, or RGB."""
+    """The GGX lobe. `f0` is Schlick's reflectance at normal incidence: one number, or RGB.
+
+    `masking` is "smith" (exact and height-correlated), "smith_approximate", "schlick_ggx" or
+    "v_cavity".
+    """
+
+    _distribution = _core.Distribution.ggx
 
 
 class Beckmann(_SmoothLobe):
-    """The Beckmann lobe, which is the mean of the glint distribution. `f0` is as for GGX."""
+    """The Beckmann lobe, with arguments as for GGX. With "v_cavity" it is the glint lobe's mean."""
+
+    _distribution = _core.Distribution.beckmann
+
+
+@dataclass(frozen=True, init=False)
+class Fuzz(_Lobe):
+    """The sheen of cloth, after Estevez and Kulla 2017. It is isotropic, and has no sampler."""
+
+    alpha: tuple[float, float]
+    color: tuple[float, ...]
+
+    def __init__(
+        self, *, alpha: Width | None = None, roughness: Width | None = None, color: Color = 1
+    ) -> None:
+        vars(self).update(alpha=alphas(alpha, roughness), color=_channels("color", color))
+        if self.alpha[0] != self.alpha[1]:
+            raise ValueError(f"fuzz is isotropic, but alpha is {self.alpha}")
+        self._set_core(self.color, distribution=_core.Distribution.fuzz)

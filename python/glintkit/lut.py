@@ -91,7 +91,7 @@ def _suffix(path: PathLike) -> str:
 
 def bake_lut(preset: str = "balanced", *, device: str = "auto") -> Lut:
     """Bakes `balanced`, or `chermain2020`, which regenerates the published table."""
-    return Lut(_core.bake_lut(preset, device), preset)
+    return Lut(_core.bake_lut(preset, device, 16, 192, 64, 0.5, 0.02, 0), preset)
 
 
 def load_lut(path: PathLike) -> Lut:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,8 @@ from glintkit.capture import Capture
 from glintkit.description import Description, checked
 from glintkit.encoding import Pixels
 from glintkit.files import PathLike, replacing
-from glintkit.lut import Lut
+from glintkit.lut import PRESETS, Lut, are_same_lut, resolve_lut
+from glintkit.materials import Material, material_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,6 +82,25 @@ class FitResult:
                     raise ValueError(f"{photograph.name} has changed since it was fitted")
             self._capture = capture
         return self._capture
+
+    def fitted_lut(self, lut: Lut | PathLike | None = None) -> Lut:
+        """A result from `load_fit` needs `lut`, unless it was fitted with a preset."""
+        name = self.lut_record["name"]
+        if lut is None and self.lut is None and name not in PRESETS:
+            raise ValueError(f"it was fitted with the LUT {name}; give that with --lut, or lut=")
+        table = resolve_lut(lut or self.lut or name)
+        if not are_same_lut(table.describe(), self.lut_record):
+            raise ValueError(f"the LUT given is not the one that was fitted with, {name}")
+        return table
+
+    def material(self, lut: Lut | PathLike | None = None) -> Material:
+        """The fitted paint, without the camera. Its density holds at the fit's pixel size."""
+        parameters, colors = (
+            {name: astuple(estimate) for name, estimate in table.items()}
+            for table in (self.parameters, self.colors)
+        )
+        table = self.fitted_lut(lut)
+        return material_of(_core.fitted_paint(parameters, colors, table.core), table)
 
     def render(self, photograph: int = 0) -> Pixels:
         """The fitted paint as that photograph would show it: linear, (height, width, 3)."""

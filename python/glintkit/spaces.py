@@ -109,3 +109,11 @@ def space_of(arrays: Sequence[Array]) -> HostSpace:
         if (gpu := gpu_of(array)) is not None:
             return library_space(array)(gpu)
     return _HOST
+
+
+def to_host(array: Array) -> Array:
+    """PyTorch and CuPy refuse the implicit copy that JAX makes."""
+    for name in ("cpu", "get"):
+        if hasattr(array, name):
+            return getattr(array, name)()
+    return array if gpu_of(array) is None else np.asarray(array)

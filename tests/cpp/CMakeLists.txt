@@ -9,6 +9,7 @@ gtest_discover_tests(glintkit_tests NO_PRETTY_VALUES)
 foreach(isa avx2 avx512)
   if(TARGET glintkit_${isa})
     add_test(NAME InstructionSets.${isa}_code_stays_in_its_namespace
-      COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.sh ${isa} $<TARGET_OBJECTS:glintkit_${isa}>)
+      COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.sh ${isa} $<TARGET_OBJECTS:glintkit_${isa}>
+      COMMAND_EXPAND_LISTS)
   endif()
 endforeach()

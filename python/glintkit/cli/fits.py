@@ -1,54 +1,20 @@
-"""The glintkit command. Each command imports what it needs, so that --help is quick."""
+"""The commands that fit photographs."""
 
-import contextlib
-import re
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from typer import Argument, Option
 
-app = typer.Typer(
-    help="Evaluate, bake and fit glints: the sparkle of metallic paint, glitter and snow.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+from glintkit.cli.options import (
+    Device,
+    FittedLut,
+    LutName,
+    explain_fallback,
+    named_numbers,
+    numbers_of,
 )
 
-Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
-LutName = Annotated[
-    str, Option(metavar="PRESET_OR_FILE", help="balanced, chermain2020, or a LUT file.")
-]
 
-
-def _explain_fallback(device: str) -> None:
-    from glintkit.machine import info
-
-    if device == "auto" and (problem := info()["cuda_problem"]):
-        print(f"Using the CPU: {problem}.", file=sys.stderr)
-
-
-def _named_numbers(option: str, texts: list[str] | None, form: str) -> dict[str, list[float]]:
-    named = {}
-    for text in texts or ():
-        name, _, numbers = text.partition("=")
-        named[name.strip()] = _numbers(
-            option, numbers, form.partition("=")[2], f"{form}, not '{text}'"
-        )
-    return named
-
-
-def _numbers(option: str, text: str, form: str, wanted: str) -> list[float]:
-    parts = re.split("[:,]", text)
-    with contextlib.suppress(ValueError):
-        if len(parts) == len(re.split("[:,]", form)):
-            return [float(part) for part in parts]
-    raise ValueError(f"{option} takes {wanted}")
-
-
-@app.command()
 def fit(
     photo: Annotated[
         Path, Argument(help="A flash photograph of a flat sample, or a capture.toml.")
@@ -103,15 +69,15 @@ def fit(
 
     if output.exists() and not output.is_dir():
         raise NotADirectoryError(f"{output} is a file, but the output must be a folder")
-    fixed = _named_numbers("--fix", fix, "NAME=VALUE")
-    bounds = _named_numbers("--bound", bound, "NAME=LOW:HIGH")
+    fixed = named_numbers("--fix", fix, "NAME=VALUE")
+    bounds = named_numbers("--bound", bound, "NAME=LOW:HIGH")
     facts: dict[str, Any] = {
         "fov_deg": fov,
         "encoding": encoding,
         "width_mm": width_mm,
         "uv_size_mm": uv_size_mm,
         "lamp_deg": lamp_deg,
-        "region": region and _numbers("--region", region, "X,Y,W,H", f"X,Y,W,H, not '{region}'"),
+        "region": region and numbers_of("--region", region, "X,Y,W,H", f"X,Y,W,H, not '{region}'"),
         "mask": mask,
     }
     if photo.suffix.lower() != ".toml":
@@ -121,7 +87,7 @@ def fit(
     else:
         capture = Capture.load(photo)
     table = resolve_lut(lut)
-    _explain_fallback(device)
+    explain_fallback(device)
     result = fitting.fit(
         capture,
         fixed={name: value for name, (value,) in fixed.items()},
@@ -137,13 +103,10 @@ def fit(
     print(f"Wrote fit.json, report.html and comparison.png in {output}")
 
 
-@app.command()
 def compare(
     first: Annotated[Path, Argument(help="A fit.json, or its folder.")],
     second: Annotated[Path, Argument(help="Another.")],
-    lut: Annotated[
-        str | None, Option(metavar="FILE", help="The fits' LUT, if it was not a preset.")
-    ] = None,
+    lut: FittedLut = None,
     device: Device = "auto",
 ) -> None:
     """Say whether two fitted samples differ by more than their uncertainty."""
@@ -152,7 +115,6 @@ def compare(
     print(comparing.compare(first, second, lut=lut, device=device))
 
 
-@app.command()
 def batch(
     rig: Annotated[Path, Argument(help="A capture.toml whose images have no files.")],
     pattern: Annotated[
@@ -171,7 +133,7 @@ def batch(
     from glintkit.batch import fit_batch
 
     if not scheduler:
-        _explain_fallback(device)
+        explain_fallback(device)
     rows = fit_batch(
         rig,
         pattern,
@@ -187,62 +149,3 @@ def batch(
         f"\n  {row['panel']}: {row['message']}" for row in rows if row["status"] == "error"
     ]:
         raise ValueError(f"{len(failed)} of them could not be fitted:{''.join(failed)}")
-
-
-@app.command()
-def bake(
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .exr or .npy file.")],
-    preset: Annotated[str, Option(metavar="NAME", help="balanced or chermain2020.")] = "balanced",
-    device: Device = "auto",
-) -> None:
-    """Bake the glint LUT."""
-    from glintkit.lut import bake_lut
-
-    # Starting a GPU takes longer than baking one table on the CPU.
-    lut = bake_lut(preset, device="cpu" if device == "auto" else device)
-    lut.save(output)
-    print(f"Wrote {lut} to {output}")
-
-
-@app.command()
-def bench(
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="DIR", help="Write bench.json and bench.png.")
-    ] = None,
-    wide: Annotated[bool, Option("--wide", help="Add awkward shapes and other materials.")] = False,
-    quick: Annotated[bool, Option("--quick", help="Use small workloads.")] = False,
-    only: Annotated[str, Option(metavar="TEXT", help="Run the cases whose name has this.")] = "",
-    device: Device = "auto",
-) -> None:
-    """Measure throughput on this machine, beside the limit that its memory sets."""
-    from glintkit.bench import report, runner
-
-    _explain_fallback(device)
-    results = runner.run(device, wide=wide, quick=quick, only=only)
-    report.show(results)
-    if output:
-        report.save(results, output)
-        print(f"Wrote {output / 'bench.json'} and {output / 'bench.png'}")
-
-
-@app.command()
-def info() -> None:
-    """Show the version, and the devices that glintkit can use."""
-    from glintkit import machine
-
-    found = machine.info()
-    cuda = "with" if found["built_with_cuda"] else "without"
-    print(f"glintkit {found['version']}, built {cuda} CUDA")
-    print(f"cpu: {found['processor']}, {found['threads']} threads, {found['simd']}")
-    for index, gpu in enumerate(found["gpus"]):
-        state = gpu["problem"] or f"{gpu['memory_bytes'] / 2**30:.0f} GiB"
-        print(f"cuda:{index}: {gpu['name']}, {state}")
-    problem = found["cuda_problem"]
-    print(f"auto: the CPU, because {problem}" if problem else "auto: a GPU for large jobs")
-
-
-def main() -> None:
-    try:
-        app(prog_name="glintkit")
-    except (ValueError, OSError, RuntimeError, MemoryError) as error:
-        sys.exit(f"glintkit: {error}")

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host/fit.h"
+#include "host/material.h"
+
+namespace glintkit {
+
+/// The material that a fit drew, from a FitResult's `parameters` and `colors` and the fit's LUT.
+/// Throws if the capture did not determine it.
+MaterialParameters fitted_paint(const Estimates& parameters, const Estimates& colors,
+                                const Lut& lut);
+
+}  // namespace glintkit
