@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from glintkit.batch import fit_batch
     from glintkit.capture import Capture, simulate_flash
     from glintkit.comparing import Comparison, compare
+    from glintkit.engines import export
     from glintkit.fitting import fit
+    from glintkit.ggx_tables import bake_ggx_table
     from glintkit.lobes import GGX, Beckmann, Diagnosis, Fuzz, Glint, GridStatistics
     from glintkit.lut import Lut, bake_lut, load_lut
     from glintkit.machine import info
@@ -40,9 +42,11 @@ __all__ = [
     "Scene",
     "__version__",
     "animate",
+    "bake_ggx_table",
     "bake_lut",
     "compare",
     "contact_sheet",
+    "export",
     "fit",
     "fit_batch",
     "info",
@@ -60,6 +64,7 @@ _MODULES = (
     "lobes",
     "materials",
     "lut",
+    "ggx_tables",
     "machine",
     "material_file",
     "scene",
@@ -69,6 +74,7 @@ _MODULES = (
     "fitting",
     "comparing",
     "batch",
+    "engines",
 )
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from glintkit.cli import fits, luts, machine, renders
+from glintkit.cli import exports, fits, luts, machine, renders
 
 app = typer.Typer(
     help="Evaluate, bake and fit glints: the sparkle of metallic paint, glitter and snow.",
@@ -18,7 +18,9 @@ app.command()(fits.fit)
 app.command()(fits.compare)
 app.command()(fits.batch)
 app.command()(renders.render)
+app.command()(exports.export)
 app.command()(luts.bake)
+app.command()(luts.inspect)
 app.command()(machine.bench)
 app.command()(machine.info)
 
