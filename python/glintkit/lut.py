@@ -1,27 +1,42 @@
-"""The glint LUT: bake it, save it and load it. docs/lut.md describes the files."""
+"""The glint LUT: bake it, save it, load it and inspect it. docs/lut.md describes the files."""
 
 import functools
 import hashlib
+import io
 from collections.abc import Mapping
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import _core, images
-from glintkit.files import PathLike, replacing
+from glintkit import _core, lut_files, lut_folder
+from glintkit.files import PathLike
+from glintkit.lut_inspection import Inspection
+from glintkit.lut_recipe import PRESETS as PRESETS
+from glintkit.lut_recipe import Recipe, single
+from glintkit.parameters import number
+from glintkit.table_label import Label
 
-PRESETS = ("balanced", "chermain2020")
-FORMAT = 1
-NPY_ALPHA = 0.5
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Lut:
-    """A table of rows over slope, in half precision. Get one from `bake_lut` or `load_lut`."""
+    """A table of rows over slope, in half precision. Get one from `bake_lut` or `load_lut`.
 
-    def __init__(self, core: _core.Lut, name: str) -> None:
+    `recipe` holds the parameters that it was baked from, or is None if they are not known.
+    """
+
+    def __init__(self, core: _core.Lut, name: str, recipe: Recipe | None = None) -> None:
+        # Fits and materials record a preset by its name alone, so no other table may bear it.
+        if name in PRESETS and recipe != Recipe(name):
+            recipe = Recipe(name) if _is_preset(core, name) else None
+            name = name if recipe else f"{name} (altered)"
         self.core = core
         self.name = name
+        self.recipe = recipe
 
     @property
     def values(self) -> NDArray[np.float16]:
@@ -42,31 +57,40 @@ class Lut:
             "sha256": hashlib.sha256(self.values.tobytes()).hexdigest(),
         }
 
-    def save(self, path: PathLike) -> None:
-        """Writes .exr or .npy, by the extension."""
+    def save(self, path: PathLike, layout: str = "atlas") -> None:
+        """Writes .exr, .dds or .npy, by the extension.
+
+        `layout` is "atlas" for one 2D image, "array" for a .dds array texture with mips, or
+        "folder" for the images that the renderer of Chermain et al. reads.
+        """
+        lut_files.check_destination(path, layout)
         levels, rows, resolution = self.values.shape
-        if _suffix(path) == ".npy":
-            if self.alpha != NPY_ALPHA:
-                raise ValueError(
-                    f"a .npy file would be read with alpha {NPY_ALPHA}, "
-                    f"but this LUT has {self.alpha:g}; save it as .exr"
-                )
-            with replacing(path) as partial:
-                np.save(partial, self.values)
-            return
-        if rows % 3:
-            raise ValueError(f"an atlas holds rows in threes, but this LUT has {rows}")
-        atlas = self.values.reshape(-1, 3, resolution).transpose(0, 2, 1)
-        attributes: dict[str, float | str] = {
-            "glintkit:format": FORMAT,
-            "glintkit:levels": levels,
-            "glintkit:alpha": self.alpha,
-            "glintkit:name": self.name,
-        }
-        images.write(path, atlas, attributes)
+        label = Label(name=self.name, **(asdict(self.recipe) if self.recipe else {}))
+        label = replace(
+            label, levels=levels, rows=rows, resolution=resolution, alpha=single(self.alpha)
+        )
+        if layout == "folder":
+            lut_folder.write(path, self.values, label)
+        else:
+            lut_files.write(path, self.core, label, layout)
+
+    def inspect(self) -> Inspection:
+        """Each level's energy and bias. It prints as a table."""
+        return Inspection(self)
+
+    def figure(self) -> "Figure":
+        """Plots the energy, the bias and the rows."""
+        from glintkit.lut_plot import lut_plot
+
+        return lut_plot(self.inspect())
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.figure().savefig(picture, format="png", dpi=80)
+        return picture.getvalue()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _from_values, (self.values, self.alpha, self.name)
+        return _from_values, (self.values, self.alpha, self.name, self.recipe)
 
     def __repr__(self) -> str:
         return f"Lut({self.name!r}, shape={self.values.shape}, alpha={self.alpha:g})"
@@ -74,59 +98,78 @@ class Lut:
 
 def are_same_lut(first: Mapping[str, object], second: Mapping[str, object]) -> bool:
     """Of two descriptions. A preset's last bits may differ from one processor to another."""
-    key = "name" if first["name"] in PRESETS and second["name"] in PRESETS else "sha256"
-    return first[key] == second[key]
+    are_presets = first["name"] in PRESETS and second["name"] in PRESETS
+    keys = ("name",) if are_presets else ("sha256", "shape", "alpha")
+    return all(first[key] == second[key] for key in keys)
 
 
-def _from_values(values: NDArray[np.floating], alpha: float, name: str) -> Lut:
-    return Lut(_core.Lut(values, alpha), name)
+def _from_values(
+    values: NDArray[np.floating], alpha: float, name: str, recipe: Recipe | None
+) -> Lut:
+    return Lut(_core.Lut(values, alpha), name, recipe)
 
 
-def _suffix(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".exr", ".npy"):
-        raise ValueError(f"{path}: a LUT file must end in .exr or .npy")
-    return suffix
+def _is_preset(core: _core.Lut, name: str) -> bool:
+    """But for the last bits, which may differ from one processor to another."""
+    preset = _preset(name)
+    return (core.values.shape, core.alpha) == (preset.values.shape, preset.alpha) and np.allclose(
+        core.values.astype(float), preset.values.astype(float), rtol=2e-3, atol=2e-5
+    )
 
 
-def bake_lut(preset: str = "balanced", *, device: str = "auto") -> Lut:
-    """Bakes `balanced`, or `chermain2020`, which regenerates the published table."""
-    return Lut(_core.bake_lut(preset, device, 16, 192, 64, 0.5, 0.02, 0), preset)
+def _whole(name: str, given: object) -> int:
+    value = number(name, given)
+    if not (value.is_integer() and 0 <= value < 2**32):
+        raise ValueError(f"{name} is {given}, but must be a whole number, from 0 and below 2^32")
+    return int(value)
 
 
-def load_lut(path: PathLike) -> Lut:
-    """Reads a file that `Lut.save` wrote."""
-    read = _read_npy if _suffix(path) == ".npy" else _read_atlas
+def bake_lut(
+    preset: str = Recipe.preset,
+    *,
+    levels: int = Recipe.levels,
+    rows: int = Recipe.rows,
+    resolution: int = Recipe.resolution,
+    alpha: float = Recipe.alpha,
+    lobe_width: float = Recipe.lobe_width,
+    seed: int = Recipe.seed,
+    device: str = "auto",
+) -> Lut:
+    """Bakes `balanced`, or `chermain2020`, which by default regenerates the published table.
+
+    A row of level k is the mean of 2^k Gaussians that are `lobe_width` wide, and the rows average
+    to the Beckmann lobe of `alpha`. A seed gives one table on every device, to half precision.
+    """
+    recipe = Recipe(
+        preset,
+        _whole("levels", levels),
+        _whole("rows", rows),
+        _whole("resolution", resolution),
+        single(number("alpha", alpha)),
+        single(number("lobe_width", lobe_width)),
+        _whole("seed", seed),
+    )
+    return Lut(_core.bake_lut(preset, device, *astuple(recipe)[1:]), recipe.name, recipe)
+
+
+def load_lut(path: PathLike, alpha: float | None = None) -> Lut:
+    """Reads what `Lut.save` writes, and the folders and single EXRs of Chermain et al.
+
+    `alpha` is for a file that does not record its own, and is otherwise read with 0.5.
+    """
+    source = Path(path)
+    source.stat()  # names a missing folder as missing, and not as a file without an extension
+    given = None if alpha is None else single(number("alpha", alpha))
     try:
-        return read(Path(path))
-    except (ValueError, EOFError) as error:
+        values, label = (lut_folder if source.is_dir() else lut_files).read(source)
+        if label.alpha and given not in (None, single(label.alpha)):
+            raise ValueError(f"it records alpha {label.alpha:g}, but {given:g} was given")
+        core = _core.Lut(values, (label.alpha or Recipe.alpha) if given is None else given)
+    except ValueError as error:
         raise ValueError(f"{path} is not a usable LUT: {error}") from None
-
-
-def _read_npy(path: Path) -> Lut:
-    values = np.lib.format.open_memmap(path, "r")
-    _core.check_lut_shape(values.shape)
-    if values.dtype.kind != "f":
-        raise ValueError(f"it holds {values.dtype}, not floats")
-    return _from_values(values, NPY_ALPHA, path.name)
-
-
-def _read_atlas(path: Path) -> Lut:
-    with images.opened(path) as image:
-        spec = image.spec()
-        version = spec.get_int_attribute("glintkit:format")
-        if not version:
-            raise ValueError("it has no glintkit:format attribute, so its layout is unknown")
-        if version > FORMAT:
-            raise ValueError(f"it has format {version}, and needs a newer glintkit")
-        levels = spec.get_int_attribute("glintkit:levels")
-        if spec.nchannels != 3 or levels < 1 or spec.height % levels:
-            raise ValueError(f"{spec.height} lines of {spec.nchannels} channels are not an atlas")
-        shape = (levels, spec.height // levels * 3, spec.width)
-        _core.check_lut_shape(shape)
-        values = images.pixels_of(image).transpose(0, 2, 1).reshape(shape)
-        alpha = spec.get_float_attribute("glintkit:alpha")
-        return _from_values(values, alpha, spec.get_string_attribute("glintkit:name", path.name))
+    name = label.recipe.name if label.recipe else label.name or source.resolve().name
+    # Without its recipe, a table that claims to be a preset is compared with that preset.
+    return Lut(core, name, None if name in PRESETS else label.recipe)
 
 
 @functools.cache
@@ -136,11 +179,13 @@ def _preset(name: str) -> Lut:
 
 
 def resolve_lut(lut: Lut | PathLike) -> Lut:
-    """From a Lut, a preset's name or a file."""
+    """From a Lut, a preset's name, a file or a folder."""
     if isinstance(lut, Lut):
         return lut
     if lut in PRESETS:
         return _preset(lut)
-    if not Path(lut).suffix:
-        raise ValueError(f"lut is '{lut}', but must be {', '.join(PRESETS)}, or a LUT file")
+    if not (Path(lut).suffix or (lut and Path(lut).is_dir())):
+        raise ValueError(
+            f"lut is '{lut}', but must be {', '.join(PRESETS)}, or a LUT's file or folder"
+        )
     return load_lut(lut)

@@ -1,0 +1,151 @@
+"""A glint LUT as Chermain et al. ship it: one EXR for each level of each three rows."""
+
+import itertools
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glintkit import images
+from glintkit.files import PathLike, replacing
+from glintkit.lut_atlas import Shape, atlas_of, check_shape, checked_shape, size_of_rgb, values_of
+from glintkit.lut_recipe import Recipe
+from glintkit.table_label import Label
+
+LABEL_FILE = "glintkit_lut.json"
+
+_IMAGE_NAME = re.compile(r"(.+)_(\d{4})_(\d{4})\.exr")
+# Levels, rows, resolution, alpha and lobe width, with p for a decimal point.
+_TABLE_NAME = re.compile(r"dict_(\d+)_(\d+)_(\d+)_(\d+(?:p\d+)?)_\d+(?:p\d+)?")
+
+
+def _image_names(table: str, shape: Shape) -> Iterator[str]:
+    """In the atlas's order."""
+    for level, triple in itertools.product(range(shape[0]), range(shape[1] // 3)):
+        yield f"{table}_{triple:04}_{level:04}.exr"
+
+
+def _images_in(folder: Path) -> list[re.Match[str]]:
+    names = (file.name for file in folder.glob("*.exr") if not file.name.startswith("."))
+    return [found for name in names if (found := _IMAGE_NAME.fullmatch(name))]
+
+
+def write(path: PathLike, values: NDArray[np.float16], label: Label) -> None:
+    atlas, shape = atlas_of(values), (label.levels, label.rows, label.resolution)
+    # The authors' renderer asks for a lobe width in the name, even where none is known.
+    numbers = (*shape, label.alpha, label.lobe_width or Recipe.lobe_width)
+    table = "_".join(["dict", *(np.format_float_positional(n, trim="-") for n in numbers)])
+    with _replacing_table(path) as partial:
+        for name, line in zip(_image_names(table.replace(".", "p"), shape), atlas, strict=True):
+            images.write(partial / name, line[None])
+        with replacing(partial / LABEL_FILE) as file:
+            file.write_text(json.dumps(label.record(), indent=2) + "\n")
+
+
+def _replaceable_files(folder: Path) -> list[str]:
+    """All that the folder holds, if that is one table's files and nothing else."""
+    if not folder.exists():
+        return []
+    if folder == Path.cwd():
+        raise ValueError(f"{folder} is the current folder, and cannot be replaced; name a new one")
+    found = [image for image in _images_in(folder) if _TABLE_NAME.fullmatch(image[1])]
+    own = {LABEL_FILE, *(image[0] for image in found if image[1] == found[0][1])}
+    entries = sorted(folder.iterdir())
+    for entry in entries:
+        if entry.name not in own or entry.is_dir():
+            raise FileExistsError(
+                f"{folder} holds more than one LUT's files, such as {entry.name}, "
+                "so it is not replaced; name a new or empty folder"
+            )
+    return [entry.name for entry in entries]
+
+
+@contextmanager
+def _replacing_table(path: PathLike) -> Iterator[Path]:
+    """Yields a folder to fill, which becomes `path` only if the block finishes."""
+    target = Path(path).resolve()
+    _replaceable_files(target)
+    token = secrets.token_hex(6)
+    partial, previous = (target.with_name(f".{word}-{token}") for word in ("partial", "previous"))
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        outdated = _replaceable_files(target)  # again, as writing takes seconds
+        if target.exists():
+            shutil.copymode(target, partial)
+            target.rename(previous)
+        partial.rename(target)
+    except BaseException:
+        if previous.exists() and not target.exists():
+            previous.rename(target)
+        raise
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+    if previous.exists():
+        for name in outdated:
+            (previous / name).unlink()
+        previous.rmdir()
+
+
+def _label_in(folder: Path) -> Label | None:
+    if not (folder / LABEL_FILE).exists():
+        return None
+    try:
+        record = json.loads((folder / LABEL_FILE).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{LABEL_FILE} is not valid JSON: {error}") from None
+    if not isinstance(record, dict):
+        raise ValueError(f"{LABEL_FILE} must hold one JSON object")
+    return Label.of_record(record)
+
+
+def _read_line(path: Path, resolution: int) -> NDArray[Any]:
+    if not path.exists():
+        raise ValueError(f"{path.name} is missing")
+    with images.opened(path) as image:
+        try:
+            height, width = size_of_rgb(image.spec())
+            if (height, width) != (1, resolution):
+                raise ValueError(f"it has {width} x {height} texels, not {resolution} x 1")
+            return images.pixels_of(image)
+        except ValueError as error:
+            raise ValueError(f"{path.name}: {error}") from None
+
+
+def _declared(folder: Path, image: re.Match[str]) -> tuple[Shape | None, Label]:
+    """What the JSON, or else the images' names, say of the table."""
+    if (label := _label_in(folder)) and label.rows and label.resolution:
+        return checked_shape(label, label.levels * (label.rows // 3), label.resolution), label
+    if label:
+        raise ValueError(f"{LABEL_FILE} must give the rows and the resolution")
+    if named := _TABLE_NAME.fullmatch(image[1]):
+        shape = (int(named[1]), int(named[2]), int(named[3]))
+        return shape, Label(alpha=float(named[4].replace("p", ".")))
+    return None, Label()
+
+
+def read(path: Path) -> tuple[NDArray[Any], Label]:
+    # The published archive keeps its images one folder down.
+    folder = path if _images_in(path) else path / "dictionary"
+    found = _images_in(folder)
+    if not (tables := sorted({image[1] for image in found})):
+        raise ValueError("it holds no images named NAME_TTTT_LLLL.exr")
+    if len(tables) > 1:
+        raise ValueError(f"it holds more than one table: {tables[0]} and {tables[1]}")
+    triples, levels = (1 + max(int(image[part]) for image in found) for part in (2, 3))
+    shape, label = _declared(folder, found[0])
+    if shape is None:
+        with images.opened(folder / found[0][0]) as first:
+            shape = (levels, 3 * triples, first.spec().width)
+    check_shape(shape)
+    if levels > shape[0] or 3 * triples > shape[1] or shape[1] % 3:
+        raise ValueError(f"its images have {levels} levels of {3 * triples} rows, not {shape[:2]}")
+    lines = [_read_line(folder / name, shape[2]) for name in _image_names(tables[0], shape)]
+    return values_of(np.stack(lines), shape), label
