@@ -25,7 +25,7 @@ FORMAT = 1
 TARGETS = ("glsl", "hlsl", "unreal")
 
 _DATA = Path(__file__).parent
-_ATLASES = ("glintkit_lut.exr",)
+_ATLASES = ("glintkit_lut.exr", "glintkit_lut.dds")
 
 
 def export(

@@ -12,12 +12,14 @@ precision highp int;
 precision highp sampler2D;
 #endif
 
-#if defined(GL_core_profile) || defined(GL_compatibility_profile) || defined(GL_ES)
+// An HLSL compiler leaves __VERSION__ undefined, except for glslang, which makes it 500.
+#if __VERSION__ >= 300 && __VERSION__ < 500
 #define GlintkitLut sampler2D
 #define gk_float2 vec2
 #define gk_float3 vec3
 #define gk_const const
 #define gk_mix mix
+#define gk_fract fract
 #define gk_float_of_bits intBitsToFloat
 #define gk_texel(lut, x, y) texelFetch(lut, ivec2(x, y), 0)
 #else
@@ -26,6 +28,7 @@ precision highp sampler2D;
 #define gk_float3 float3
 #define gk_const static const
 #define gk_mix lerp
+#define gk_fract frac
 #define gk_float_of_bits asfloat
 #define gk_texel(lut, x, y) lut.Load(int3(x, y, 0))
 #endif
@@ -157,7 +160,8 @@ gk_float3 gk_filtered(GlintkitPaint paint, GlintkitLut lut, int level, gk_float2
   float period = gk_power_of_two(32 - top_level);
   gk_float2 centre = gk_float2(gk_periodic(uv.x, period), gk_periodic(uv.y, period)) * cells_per_uv;
   gk_float2 home = floor(centre);
-  gk_float2 offset = centre - home - 0.5;
+  // A compiler may reorder centre - home - 0.5, which loses the half far from the origin.
+  gk_float2 offset = gk_fract(centre) - 0.5;
 
   // The ellipse as sheared rows: r^2 = (ds - shear dt)^2 / half_width2 + dt^2 / tt.
   a *= cells_per_uv;
