@@ -73,7 +73,7 @@ def samples(alpha):
     footprint = random.normal(size=(*shape, 2, 2)) * 10 ** random.uniform(-5.5, -1, (*shape, 1, 1))
     footprint *= 10 ** random.uniform(-1, 0, (*shape, 2, 1))
     view = unit(random.normal(size=(*shape, 3)) + np.array([0, 0, 1.5]))
-    half = unit(np.dstack([random.normal(size=(*shape, 2)) * np.mean(alpha), np.ones(shape)]))
+    half = unit(np.dstack([random.normal(size=(*shape, 2)) * min(alpha) / 2, np.ones(shape)]))
     light = 2 * np.sum(view * half, -1, keepdims=True) * half - view
     light[::4] = random.normal(size=light[::4].shape)
     return [np.float32(each) for each in (uv, footprint, 3 * light, view / 2)]
