@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from glintkit import _core
+from glintkit import _core, images
 from glintkit.table_label import Label
 
 Shape = tuple[int, int, int]
@@ -55,3 +55,10 @@ def size_of_rgb(spec: Any) -> tuple[int, int]:
     if str(spec.format) not in ("half", "float"):
         raise ValueError(f"it holds {spec.format}, not floats")
     return spec.height, spec.width
+
+
+def texels_of(image: Any) -> NDArray[Any]:
+    try:
+        return images.pixels_of(image)
+    except ValueError as error:
+        raise ValueError(f"it may be truncated, as {error}") from None

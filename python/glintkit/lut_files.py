@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 
 from glintkit import _core, dds, images
 from glintkit.files import PathLike, replacing
-from glintkit.lut_atlas import Shape, atlas_of, check_shape, checked_shape, size_of_rgb, values_of
+from glintkit.lut_atlas import (
+    Shape,
+    atlas_of,
+    check_shape,
+    checked_shape,
+    size_of_rgb,
+    texels_of,
+    values_of,
+)
 from glintkit.lut_recipe import Recipe
 from glintkit.table_label import SUFFIXES, Label, suffix_of
 
@@ -90,7 +98,7 @@ def _read_exr(path: Path) -> tuple[NDArray[Any], Label]:
         spec = image.spec()
         size, label = size_of_rgb(spec), Label.of_attributes(spec)
         shape = checked_shape(label, *size) if label else _published_shape(path, *size)
-        values = values_of(images.pixels_of(image), shape)
+        values = values_of(texels_of(image), shape)
     # The published image has level 0 on its bottom line.
     return (values, label) if label else (values[::-1], Label())
 

@@ -15,7 +15,15 @@ from numpy.typing import NDArray
 
 from glintkit import images
 from glintkit.files import PathLike, replacing
-from glintkit.lut_atlas import Shape, atlas_of, check_shape, checked_shape, size_of_rgb, values_of
+from glintkit.lut_atlas import (
+    Shape,
+    atlas_of,
+    check_shape,
+    checked_shape,
+    size_of_rgb,
+    texels_of,
+    values_of,
+)
 from glintkit.lut_recipe import Recipe
 from glintkit.table_label import Label
 
@@ -114,7 +122,7 @@ def _read_line(path: Path, resolution: int) -> NDArray[Any]:
             height, width = size_of_rgb(image.spec())
             if (height, width) != (1, resolution):
                 raise ValueError(f"it has {width} x {height} texels, not {resolution} x 1")
-            return images.pixels_of(image)
+            return texels_of(image)
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from None
 

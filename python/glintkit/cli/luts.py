@@ -49,7 +49,6 @@ def bake(
     """Bake the glint LUT, or a table for smooth GGX."""
     from glintkit.ggx_tables import bake_ggx_table
     from glintkit.lut import bake_lut
-    from glintkit.lut_files import check_destination
     from glintkit.table_label import TABLES
 
     if table not in TABLES:
@@ -68,7 +67,6 @@ def bake(
     if misplaced := list(for_ggx if table == "glint" else for_glints):
         raise ValueError(f"--{misplaced[0].replace('_', '-')} does not go with --table {table}")
     chosen_layout = for_glints.pop("layout", "atlas")
-    check_destination(output, chosen_layout)  # before a bake that may be long
     if table == "glint":
         # Starting a GPU takes longer than baking a table of the usual size on the CPU.
         lut = bake_lut(**for_glints, device="cpu" if device == "auto" else device)
