@@ -24,7 +24,8 @@ std::vector<float> bake_albedo(Distribution distribution, Masking masking, bool 
   for (int axis = 0; axis < axes; ++axis) {
     count *= AlbedoTable::extent(axis);
   }
-  std::vector<float> major, minor, views;
+  std::vector<float> major, minor, views, trends;
+  const AlbedoTable table{nullptr, is_anisotropic, masking == Masking::schlick_ggx};
   for (std::int64_t entry = 0; entry < count; ++entry) {
     float at[AlbedoTable::axes] = {};
     std::int64_t rest = entry;
@@ -37,6 +38,7 @@ std::vector<float> bake_albedo(Distribution distribution, Masking masking, bool 
     const Vec3<float> azimuth{at[3], sqrt(1 - square(at[3])), 0};
     const float cosine = cosine_at(at[0], alpha.projected2(azimuth));
     const float sine = sqrt(1 - square(cosine));
+    trends.push_back(table.trend(cosine, alpha.projected2(azimuth) * square(sine)));
     major.push_back(alpha.x);
     minor.push_back(alpha.y);
     views.insert(views.end(), {azimuth.x * sine, azimuth.y * sine, cosine});
@@ -49,8 +51,8 @@ std::vector<float> bake_albedo(Distribution distribution, Masking masking, bool 
                         is_anisotropic ? 610 : 4096)
           .to_vector({Device::Kind::cpu});
   for (std::int64_t entry = 0; entry < count; ++entry) {
-    const float whole = max(entries[2 * entry] + entries[2 * entry + 1], 1e-6F);
-    entries[2 * entry] = log2(whole);
+    const float whole = max(entries[2 * entry] + entries[2 * entry + 1], 1e-12F);
+    entries[2 * entry] = log2(whole / trends[entry]);
     entries[2 * entry + 1] /= whole;
   }
   return entries;

@@ -82,6 +82,7 @@ Material::Material(const MaterialParameters& parameters) : parameters_(parameter
   };
   model_.coat_color = {coat_color(0), coat_color(1), coat_color(2)};
   model_.coat_shading = float_in_range("coat_shading", parameters.coat_shading, 0, 1);
+  model_.albedo.is_schlick = model_.masking == Masking::schlick_ggx;
   model_.albedo.is_anisotropic =
       model_[Field::alpha_x].value[0] != model_[Field::alpha_y].value[0] ||
       model_.glint.correlation != 0;

@@ -100,9 +100,8 @@ Evaluation render(const Material& material, const Scene& scene) {
   const auto work = [=](Backend& backend, const Output& out) {
     SceneModel model = checked_scene;
     if (scene.environment) {
-      const EnvironmentView view = scene.environment->view(backend);
-      model.environment.map = view.map;
-      model.environment.sums = view.sums;
+      model.environment =
+          scene.environment->view(backend, model.environment.turns, model.environment.intensity);
     }
     for (const auto& [name, texture] : scene.maps) {
       for (const Field field : map_kind(material, name).fields) {

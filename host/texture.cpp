@@ -26,36 +26,41 @@ std::vector<float> as_radiance(const Shape& shape, std::span<const float> values
   return radiance;
 }
 
-/// Running sums that end at 1. Returns the weights' total.
-double accumulate_into(std::span<const double> weights, float* sums) {
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  double sum = 0;
-  for (const double weight : weights) {
-    sum += total > 0 ? weight / total : 1 / static_cast<double>(weights.size());
-    *sums++ = static_cast<float>(sum);
+/// Brightness times solid angle, with a mean of 1.
+std::vector<float> density_of(std::int64_t width, std::int64_t height, std::span<const float> rgb) {
+  std::vector<float> density(width * height);
+  double total = 0;
+  for (std::int64_t y = 0; y < height; ++y) {
+    const double sine = std::sin(pi * (static_cast<double>(y) + 0.5) / static_cast<double>(height));
+    for (std::int64_t i = y * width; i < (y + 1) * width; ++i) {
+      density[i] =
+          static_cast<float>(sine / 3 * (1e-20 + rgb[3 * i] + rgb[3 * i + 1] + rgb[3 * i + 2]));
+      total += density[i];
+    }
   }
-  return total;
+  const double scale = static_cast<double>(width * height) / total;
+  for (float& value : density) {
+    value = static_cast<float>(value * scale);
+  }
+  return density;
+}
+
+/// Running sums that end at 1. Returns the weights' total.
+float accumulate_into(std::span<const float> weights, float* sums) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 1e-300);
+  double sum = 0;
+  for (const float weight : weights) {
+    sum += weight;
+    *sums++ = static_cast<float>(sum / total);
+  }
+  return static_cast<float>(total);
 }
 
 std::vector<float> running_sums(std::int64_t width, std::int64_t height,
-                                std::span<const float> rgb) {
-  const auto brightness = [&](std::int64_t x, std::int64_t y) {
-    const float* texel = &rgb[3 * (std::clamp<std::int64_t>(y, 0, height - 1) * width + x)];
-    return max(double{texel[0]}, 0.0) + max(double{texel[1]}, 0.0) + max(double{texel[2]}, 0.0);
-  };
-  std::vector<float> sums((width + 1) * height);
-  std::vector<double> columns(width), row(width), rows(height);
+                                std::span<const float> density) {
+  std::vector<float> sums((width + 1) * height), rows(height);
   for (std::int64_t y = 0; y < height; ++y) {
-    // A texel's weight is the mean of the bilinear map over it, so a sun's rim is drawn too.
-    for (std::int64_t x = 0; x < width; ++x) {
-      columns[x] = brightness(x, y - 1) + 6 * brightness(x, y) + brightness(x, y + 1);
-    }
-    for (std::int64_t x = 0; x < width; ++x) {
-      row[x] =
-          columns[x > 0 ? x - 1 : width - 1] + 6 * columns[x] + columns[x + 1 < width ? x + 1 : 0];
-    }
-    rows[y] = accumulate_into(row, &sums[y * width]) *
-              std::sin(pi * (static_cast<double>(y) + 0.5) / static_cast<double>(height));
+    rows[y] = accumulate_into(density.subspan(y * width, width), &sums[y * width]);
   }
   accumulate_into(rows, &sums[height * width]);
   return sums;
@@ -82,12 +87,16 @@ TextureView Texture::view(Backend& backend) const {
   return view;
 }
 
-Environment::Environment(const Shape& shape, std::span<const float> values)
-    : map_(shape, as_radiance(shape, values)),
-      sums_(std::make_shared<Table>(running_sums(shape[1], shape[0], values))) {}
+Environment::Environment(const Shape& shape, std::span<const float> values) {
+  const std::vector<float> radiance = as_radiance(shape, values);
+  map_ = Texture(shape, radiance);
+  const std::vector<float> density = density_of(shape[1], shape[0], radiance);
+  density_ = Texture({shape[0], shape[1]}, density);
+  sums_ = std::make_shared<Table>(running_sums(shape[1], shape[0], density));
+}
 
-EnvironmentView Environment::view(Backend& backend) const {
-  return {map_.view(backend), backend.reachable(*sums_), 0, 1};
+EnvironmentView Environment::view(Backend& backend, float turns, float intensity) const {
+  return {map_.view(backend), density_.view(backend), backend.reachable(*sums_), turns, intensity};
 }
 
 }  // namespace glintkit

@@ -20,6 +20,9 @@ class Texture {
   TextureView view_;
   float least_, greatest_;
   std::shared_ptr<const Table> texels_;
+
+  friend class Environment;
+  Texture() = default;
 };
 
 /// A latitude-longitude map of radiance, with what it takes to draw lights from it.
@@ -28,10 +31,10 @@ class Environment {
   /// `values` is (height, width, 3). Negative ones count as zero.
   Environment(const Shape& shape, std::span<const float> values);
 
-  EnvironmentView view(Backend& backend) const;
+  EnvironmentView view(Backend& backend, float turns, float intensity) const;
 
  private:
-  Texture map_;
+  Texture map_, density_;
   std::shared_ptr<const Table> sums_;
 };
 

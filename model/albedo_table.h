@@ -11,17 +11,18 @@ struct Albedo {
   Real grazing;  // the share of that which F90 weighs
 };
 
-/// An entry is two floats: log2 of the albedo, and its grazing share. An isotropic table has the
-/// first two axes alone.
+/// An entry is two floats: log2 of the albedo over its `trend`, and its grazing share. An isotropic
+/// table has the first two axes alone.
 struct AlbedoTable {
   static constexpr int axes = 4;
 
   const std::uint32_t* entries;
   bool is_anisotropic;
+  bool is_schlick;
 
   /// The view, the larger roughness, how much smaller the other is, and the view's azimuth.
   GLINTKIT_INLINE static constexpr int extent(int axis) {
-    return axis == 0 ? 64 : axis == 1 ? 25 : axis == 2 ? 9 : 11;
+    return axis == 0 ? 64 : axis == 1 ? 41 : axis == 2 ? 9 : 11;
   }
 
   /// Smith's terms change over angles as small as alpha, and Schlick's over the whole range. This
@@ -30,6 +31,14 @@ struct AlbedoTable {
   GLINTKIT_INLINE static Real view_coordinate(Real cosine, Real projected2) {
     return 0.5F *
            (cosine * inverse_sqrt(projected2 + square(cosine) + 1e-30F) + sqrt(sqrt(cosine)));
+  }
+
+  /// Schlick's masking takes a smooth lobe's albedo to zero at the horizon, faster than a table
+  /// can follow.
+  template <class Real>
+  GLINTKIT_INLINE Real trend(Real cosine, Real projected2) const {
+    const Real length = sqrt(projected2 + square(cosine));
+    return is_schlick ? square(length / (length + 0.15F)) : Real(1.0F);
   }
 
   template <class Real>
@@ -50,7 +59,7 @@ struct AlbedoTable {
                                     sqrt(max(azimuth_cosine2, 0.0F))};
     const Vec2<Real> entry = is_anisotropic ? blended<axes>(coordinates, Real(0.0F))
                                             : blended<2>(coordinates, Real(0.0F));
-    return {exp2(entry.x), entry.y};
+    return {exp2(entry.x) * trend(v.z, projected2), entry.y};
   }
 
  private:

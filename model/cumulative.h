@@ -13,7 +13,6 @@ struct Cumulative {
   float count;
 
   GLINTKIT_INLINE Real total() const { return through(count - 1); }
-  GLINTKIT_INLINE Real weight(Real index) const { return through(index) - before(index); }
 
   /// An index plus a fraction, which is uniform within that entry.
   GLINTKIT_INLINE Real draw(Real random) const {
@@ -28,10 +27,19 @@ struct Cumulative {
   }
 
  private:
+  GLINTKIT_INLINE Real weight(Real index) const { return through(index) - before(index); }
   GLINTKIT_INLINE Real through(Real index) const { return gather_float(table, row, index); }
   GLINTKIT_INLINE Real before(Real index) const {
     return select(index > 0.0F, through(max(index - 1.0F, 0.0F)), 0.0F);
   }
 };
+
+/// A table that is read linearly is a mixture of tents. This spreads a draw over its entry's tent.
+template <class Real>
+GLINTKIT_INLINE Real under_tent(Real drawn) {
+  const Real side = 2.0F * fraction_of(drawn) - 1.0F;
+  const Real offset = 1.0F - sqrt(1.0F - abs(side));
+  return floor(drawn) + 0.5F + select(side < 0.0F, -offset, offset);
+}
 
 }  // namespace glintkit

@@ -9,6 +9,7 @@ namespace glintkit {
 
 struct EnvironmentView {
   TextureView map;
+  TextureView density;        // of the draws, over the map's own square
   const std::uint32_t* sums;  // each row's running sums, and then those of the rows; all end at 1
   float turns;                // about y
   float intensity;
@@ -22,9 +23,8 @@ struct EnvironmentView {
 
   template <class Real>
   GLINTKIT_INLINE Vec3<Real> radiance(const Vec2<Real>& place) const {
-    const float edge = 0.5F / map.height;  // one pole must not wrap around to the other
     Real rgb[3];
-    map.read(Vec2<Real>{place.x, clamp(place.y, edge, 1 - edge)}, rgb, 3);
+    map.read(between_poles(place), rgb, 3);
     return Vec3<Real>{rgb[0], rgb[1], rgb[2]} * Real(intensity);
   }
 
@@ -32,20 +32,27 @@ struct EnvironmentView {
   GLINTKIT_INLINE Vec3<Real> sample(const Vec3<Real>& random) const {
     const Real y = rows<Real>().draw(random.x);
     const Real x = row(floor(y)).draw(random.y);
-    const Vec2<Real> around = on_unit_circle(x / map.width - (0.5F + turns));
-    const Vec2<Real> down = on_unit_circle(0.5F * y / map.height);
+    const Real polar = abs(under_tent(y)) / map.height;
+    const Vec2<Real> around = on_unit_circle(under_tent(x) / map.width - (0.5F + turns));
+    const Vec2<Real> down = on_unit_circle(0.5F * min(polar, 2.0F - polar));
     return {down.y * around.y, down.x, -down.y * around.x};
   }
 
   template <class Real>
   GLINTKIT_INLINE Real pdf(const Vec3<Real>& w, const Vec2<Real>& place) const {
-    const Real x = clamp(floor(place.x * map.width), 0.0F, map.width - 1);
-    const Real y = clamp(floor(place.y * map.height), 0.0F, map.height - 1);
-    return rows<Real>().weight(y) * row(y).weight(x) * (map.width * map.height / (2 * pi * pi)) *
-           inverse_sqrt(square(w.x) + square(w.z) + 1e-12F);
+    Real value;
+    density.read(between_poles(place), &value, 1);
+    return value * (0.5F / (pi * pi)) * inverse_sqrt(square(w.x) + square(w.z) + 1e-12F);
   }
 
  private:
+  /// One pole must not wrap around to the other.
+  template <class Real>
+  GLINTKIT_INLINE Vec2<Real> between_poles(const Vec2<Real>& place) const {
+    const float edge = 0.5F / map.height;
+    return {place.x, clamp(place.y, edge, 1 - edge)};
+  }
+
   template <class Real>
   GLINTKIT_INLINE Cumulative<Real> row(Real y) const {
     return {sums, to_bits(y) * static_cast<std::uint32_t>(map.width), map.width};

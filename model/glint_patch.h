@@ -159,12 +159,9 @@ struct GlintPatch {
                   sums_of(cell.row_p).total() * sums_of(cell.row_q).total(), 1.0F);
   }
 
-  /// A row read linearly is a mixture of tents, one on each texel, mirrored at both ends.
+  /// The tents at both ends of a row are mirrored.
   GLINTKIT_INLINE Real draw_from(Bits<Real> row, Real random) const {
-    const Real drawn = sums_of(row).draw(random);
-    const Real side = 2.0F * fraction_of(drawn) - 1.0F;
-    const Real offset = 1.0F - sqrt(1.0F - abs(side));
-    const Real texel = abs(floor(drawn) + 0.5F + select(side < 0.0F, -offset, offset));
+    const Real texel = abs(under_tent(sums_of(row).draw(random)));
     return min(texel, 2 * glint.lut.reach - texel) / glint.lut.texels_per_deviation;
   }
 };

@@ -98,10 +98,8 @@ class Surface {
     const Vec3<Real> reflectance = fresnel(schlick_weight(d.l_dot_h));
     Real visibility = lobe_.visibility(d);
     Vec3<Real> diffuse = diffuse_ * energy.diffuse;
-    if (model_.workflow == Workflow::cook_torrance) {
-      if (model_.albedo.entries == nullptr) {
-        diffuse = diffuse * (grey<Real>(1.0F) - reflectance);
-      }
+    if (model_.workflow == Workflow::cook_torrance && model_.albedo.entries == nullptr) {
+      diffuse = diffuse * (grey<Real>(1.0F) - reflectance);
       if (model_.masking != Masking::v_cavity) {  // the textbook's floor under 4 lz vz
         visibility = visibility * min(4000.0F * d.l.z * d.v.z, 1.0F);
       }

@@ -1,6 +1,6 @@
 """Image files, through OpenImageIO, which is imported only when one is touched."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -52,16 +52,18 @@ def pixels_of(image: Any) -> NDArray[Any]:
 
 def read_photograph(path: PathLike) -> NDArray[Any]:
     """Upright, and still in the file's encoding."""
-    return read_tagged(path)[0]
+    return read_tagged(path, _core.check_image_size)[0]
 
 
-def read_tagged(path: PathLike) -> tuple[NDArray[Any], Exif]:
+def read_tagged(
+    path: PathLike, check_size: Callable[[int, int], None] = _core.check_photograph_size
+) -> tuple[NDArray[Any], Exif]:
     if Path(path).suffix.lower() in _RAW_SUFFIXES:
         # Most open as TIFF, and give a thumbnail or the colour mosaic.
         raise ValueError(f"{path} is a camera raw file; develop it to a linear TIFF or EXR first")
     with opened(path) as image:
         spec = image.spec()
-        _core.check_photograph_size(spec.width, spec.height)
+        check_size(spec.width, spec.height)
         pixels = pixels_of(image)
         names = list(spec.channelnames)
         if names[:3] != ["R", "G", "B"] and "Y" in names:

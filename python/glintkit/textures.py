@@ -72,7 +72,9 @@ def studio() -> Pixels:
         inside = np.minimum(width / 2 - across, height / 2 - np.abs(up - latitude))
         return np.asarray(np.clip(inside / 3, 0, 1)[..., None])
 
-    room = np.interp(up, (-90, -20, 10, 90), (0.1, 0.035, 0.015, 0.12))[..., None] * (0.9, 0.95, 1)
+    room = np.multiply.outer(
+        np.interp(up, (-90, -20, 10, 90), (0.1, 0.035, 0.015, 0.12)), (0.9, 0.95, 1)
+    )
     boxes = (
         box(115, 10, 14, 60) * (2.4, 2.7, 3.2)
         + box(-70, 20, 16, 60) * (2.4, 2.2, 2)

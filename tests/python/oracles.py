@@ -23,6 +23,20 @@ def unit(v):
     return np.asarray(v, float) / np.linalg.norm(v, axis=-1, keepdims=True)
 
 
+def hemisphere(rings=1000, spokes=400):
+    """Directions and their solid angles."""
+    theta, phi = np.meshgrid(
+        (np.arange(rings) + 0.5) * np.pi / 2 / rings, (np.arange(spokes) + 0.5) * 2 * np.pi / spokes
+    )
+    sine = np.sin(theta)
+    directions = np.stack([sine * np.cos(phi), sine * np.sin(phi), np.cos(theta)], -1)
+    return directions, sine * np.pi**2 / rings / spokes
+
+
+def upper_directions(count, seed):
+    return unit(np.random.default_rng(seed).uniform((-1, -1, 0.02), 1, (count, 3)))
+
+
 def _uniform(n):
     n %= 2**32
     n = ((n << 13) ^ n) % 2**32
@@ -32,7 +46,7 @@ def _uniform(n):
 def _cell(glint, s, t, m, x, y):
     table, (ax, ay), a0 = glint.lut.values, glint.alpha, glint.lut.alpha
     levels, rows, resolution = table.shape
-    seed = (s + 1549 * t) << m
+    seed = ((s + 1549 * t) << m) + glint.seed
     if _uniform(13 * seed) > glint.relative_area:
         return 0
     deviate = NormalDist().inv_cdf(min(max(_uniform(2171 * seed), 1e-9), 1 - 1e-9))
@@ -40,9 +54,9 @@ def _cell(glint, s, t, m, x, y):
     level = min(max(round(level), 0), levels)
     if level == levels:
         return _smooth(glint, x, y)
-    x, y, angle = x * a0 / ax, y * a0 / ay, 2 * math.pi * _uniform(seed)
+    (x, y), angle = a0 * _standard(glint, x, y), 2 * math.pi * _uniform(seed)
     c, s = math.cos(angle), math.sin(angle)
-    value = a0**2 / (ax * ay)
+    value = a0**2 / (ax * ay * math.sqrt(1 - glint.correlation**2))
     for k, slope in ((16807, x * c + y * s), (48271, y * c - x * s)):
         row = table[level, min(int(rows * _uniform(k * seed)), rows - 1)]
         place = abs(slope) / (4 * a0 / math.sqrt(2))
@@ -50,9 +64,14 @@ def _cell(glint, s, t, m, x, y):
     return value
 
 
+def _standard(glint, x, y):
+    (ax, ay), c = glint.alpha, glint.correlation
+    return np.array([(x / ax - c * y / ay) / math.sqrt(1 - c * c), y / ay])
+
+
 def _smooth(glint, x, y):
-    ax, ay = glint.alpha
-    return math.exp(-((x / ax) ** 2) - (y / ay) ** 2) / (math.pi * ax * ay)
+    area = math.pi * math.prod(glint.alpha) * math.sqrt(1 - glint.correlation**2)
+    return math.exp(-sum(_standard(glint, x, y) ** 2)) / area
 
 
 def _filtered(glint, uv, a, b, m, x, y):
@@ -83,6 +102,8 @@ def glint_ndf(glint, uv, footprint, light, view):
     if not b.any():
         b = np.array([-a[1], a[0]]) / glint.max_anisotropy
     b = b * max(np.linalg.norm(a) / glint.max_anisotropy / np.linalg.norm(b), 1)
-    m, w = divmod(max(len(glint.lut.values) - 1 + math.log2(np.linalg.norm(b)), 0), 1)
+    m, w = divmod(
+        max(len(glint.lut.values) - 1 + math.log2(np.linalg.norm(b)) + glint.level_bias, 0), 1
+    )
     fine, coarse = (_filtered(glint, np.asarray(uv, float), a, b, int(m) + k, x, y) for k in (0, 1))
     return ((1 - w) * fine + w * coarse) / h[2] ** 4

@@ -113,7 +113,7 @@ def test_without_a_gpu_auto_says_why_and_cuda_fails(tmp_path):
         (("fit", "pyproject.toml"), "is not a key"),
         (("fit", "capture.toml", "--fov", 50), "belongs in that file"),
         (("bake", "--preset", "nope"), "balanced or chermain2020"),
-        (("bake",), "must end in .exr or .npy"),
+        (("bake",), "must end in .exr, .dds or .npy"),
         (("bench", "--only", "nope"), "no case"),
     ],
 )

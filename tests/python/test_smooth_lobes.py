@@ -2,32 +2,24 @@ import math
 
 import numpy as np
 import pytest
-from oracles import unit
+from oracles import hemisphere, unit, upper_directions
 
 import glintkit as gk
 
 LOBES = [gk.GGX, gk.Beckmann]
 
 
-def hemisphere(rings=1000, spokes=400):
-    """Directions and their solid angles."""
-    theta, phi = np.meshgrid(
-        (np.arange(rings) + 0.5) * np.pi / 2 / rings, (np.arange(spokes) + 0.5) * 2 * np.pi / spokes
-    )
-    sine = np.sin(theta)
-    directions = np.stack([sine * np.cos(phi), sine * np.sin(phi), np.cos(theta)], -1)
-    return directions, sine * np.pi**2 / rings / spokes
-
-
-def upper_directions(count, seed):
-    return unit(np.random.default_rng(seed).uniform((-1, -1, 0.02), 1, (count, 3)))
-
-
-@pytest.mark.parametrize("alpha", [0.05, 0.4, 1, (0.1, 0.5)])
-@pytest.mark.parametrize("lobe", LOBES)
-def test_projected_area_is_one(device, lobe, alpha):
+@pytest.mark.parametrize(
+    "lobe",
+    [
+        *(kind(alpha=alpha) for kind in LOBES for alpha in (0.05, 0.4, 1, (0.1, 0.5))),
+        *(gk.Fuzz(alpha=alpha) for alpha in (0.05, 0.4, 1)),
+    ],
+    ids=repr,
+)
+def test_projected_area_is_one(device, lobe):
     h, solid_angle = hemisphere()
-    area = (lobe(alpha=alpha).ndf(h, h, device=device) * h[..., 2] * solid_angle).sum()
+    area = (lobe.ndf(h, h, device=device) * h[..., 2] * solid_angle).sum()
     assert area == pytest.approx(1, abs=1e-3)
 
 
@@ -54,11 +46,31 @@ def test_the_brdf_follows_heitz_2014(device, lobe):
 
 def test_ggx_albedo_matches_cycles(device, shared):
     table = np.loadtxt(shared / "reference" / "ggx_albedo_cycles.txt")
+    steps = np.arange(1, 32) / 31
+    views = np.stack([np.sqrt(1 - steps**2), 0 * steps, steps], -1)
+    sampled = gk.GGX(alpha=1).split_albedo(views[:, None], roughness=steps, device=device)
+    assert np.abs(sampled.sum(-1) - table[1:, 1:]).max() < 1e-3
     light, solid_angle = hemisphere()
     for y, x in [(31, 10), (20, 16), (8, 24), (15, 31)]:
-        view = (math.sqrt(1 - (y / 31) ** 2), 0, y / 31)
-        brdf = gk.GGX(roughness=x / 31).brdf(light, view, device=device)
+        brdf = gk.GGX(roughness=x / 31).brdf(light, views[y - 1], device=device)
         assert (brdf * light[..., 2] * solid_angle).sum() == pytest.approx(table[y, x], abs=1e-3)
+
+
+@pytest.mark.parametrize("alpha", [(0.05, 0.05), (0.4, 0.4), (1, 1), (0.1, 0.6)])
+@pytest.mark.parametrize("lobe", LOBES)
+def test_d_and_g1_match_mitsuba(device, lobe, alpha):
+    mi = pytest.importorskip("mitsuba")
+    mi.set_variant("scalar_rgb")
+    kind = mi.MicrofacetType.GGX if lobe is gk.GGX else mi.MicrofacetType.Beckmann
+    theirs, ours = mi.MicrofacetDistribution(kind, *alpha), lobe(alpha=alpha)
+    views = upper_directions(300, 0)
+    normals = unit(views * (*alpha, 1))
+    d = [theirs.eval(mi.Vector3f(h)) for h in normals]
+    np.testing.assert_allclose(ours.ndf(normals, normals, device=device), d, rtol=1e-3, atol=1e-9)
+    g1 = [theirs.smith_g1(mi.Vector3f(view), mi.Vector3f(0, 0, 1)) for view in views]
+    # Mitsuba's Beckmann G1 is a rational fit, good to 0.35%.
+    tolerance = 1e-5 if lobe is gk.GGX else 3.5e-3
+    np.testing.assert_allclose(ours.g1(views, device=device), g1, rtol=tolerance)
 
 
 @pytest.mark.parametrize("lobe", LOBES)

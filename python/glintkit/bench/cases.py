@@ -22,11 +22,11 @@ class Case:
     half: bool = False
 
 
-def _glint(**changes: Any) -> Glint:
+def usual_glint(**changes: Any) -> Glint:
     return Glint(**{"alpha": 0.3, "log_density": 20, **changes})
 
 
-def _directions(lights: int, views: int) -> Arrays:
+def directions(lights: int, views: int) -> Arrays:
     rng = np.random.default_rng(1)
     return {
         name: workloads.cone(rng, count).astype(np.float32)
@@ -59,7 +59,7 @@ class Suite:
         return {**arrays, "uv": np.ascontiguousarray(arrays["uv"][:kept, :kept]), **changes}
 
     def headline(self) -> list[Case]:
-        glint, ggx = _glint(), GGX(roughness=0.5, f0=(1, 0.8, 0.3))
+        glint, ggx = usual_glint(), GGX(roughness=0.5, f0=(1, 0.8, 0.3))
         side = 16384 // self.shrink
         return [
             Case("glint grid", glint.grid, self.grid),
@@ -74,7 +74,7 @@ class Suite:
             Case(
                 "RGB GGX grid",
                 functools.partial(ggx.grid, quantity="brdf"),
-                lambda: _directions(side, side),
+                lambda: directions(side, side),
                 3,
             ),
         ]
@@ -94,17 +94,17 @@ class Suite:
 
         def few_uvs() -> Arrays:
             side = 1024 // self.shrink
-            return self.grid(uv=self.grid()["uv"][:2, :2], **_directions(side, side))
+            return self.grid(uv=self.grid()["uv"][:2, :2], **directions(side, side))
 
         def scaled(side: int, factor: float) -> Arrays:
             return self.grid(side, footprints=workloads.grid(side)["footprints"] * factor)
 
         return {
-            "1 x 1 directions": lambda: self.grid(**_directions(1, 1)),
-            "1 x 2 directions": lambda: self.grid(**_directions(1, 2)),
-            "3 x 5 directions": lambda: self.grid(**_directions(3, 5)),
+            "1 x 1 directions": lambda: self.grid(**directions(1, 1)),
+            "1 x 2 directions": lambda: self.grid(**directions(1, 2)),
+            "3 x 5 directions": lambda: self.grid(**directions(3, 5)),
             "4 UVs, many directions": few_uvs,
-            "odd sizes": lambda: self.grid(701, **_directions(13, 17)),
+            "odd sizes": lambda: self.grid(701, **directions(13, 17)),
             "shuffled UVs": shuffled,
             "sparse UVs": sparse,
             "footprints / 4": lambda: scaled(256, 1 / 4),
@@ -113,7 +113,7 @@ class Suite:
         }
 
     def wide(self) -> list[Case]:
-        glint = _glint()
+        glint = usual_glint()
         cases = []
         for name, arrays in self._awkward_grids().items():
             cases.append(Case(f"grid, {name}", glint.grid, arrays))
@@ -125,14 +125,14 @@ class Suite:
             cases.append(
                 Case(
                     f"grid, anisotropy {ratio}",
-                    _glint(max_anisotropy=ratio).grid,
+                    usual_glint(max_anisotropy=ratio).grid,
                     functools.partial(self.grid, footprints=long),
                 )
             )
         materials = {
-            "log density 12": _glint(log_density=12),
-            "log density 36": _glint(log_density=36),
-            "relative area 0.3": _glint(relative_area=0.3),
+            "log density 12": usual_glint(log_density=12),
+            "log density 36": usual_glint(log_density=36),
+            "relative area 0.3": usual_glint(relative_area=0.3),
         }
         for name, other in materials.items():
             cases.append(Case(f"grid, {name}", other.grid, self.grid))

@@ -10,6 +10,7 @@ import numpy as np
 
 from glintkit import _core
 from glintkit.bench.cases import Case, Suite
+from glintkit.bench.material_cases import cost_cases, material_cases
 from glintkit.capture import Capture, simulate_flash
 from glintkit.fitting import fit
 from glintkit.lut import bake_lut
@@ -43,7 +44,9 @@ def _time_case(case: Case, device: str, gpu: int, speeds: dict[str, float]) -> R
     dtype = np.dtype(np.float16 if case.half else np.float32)
     if resident := gpu >= 0 and not case.host_arrays:
         arrays = {name: _core.DeviceArray.copy_of(array, gpu) for name, array in arrays.items()}
-    out = case.call(**arrays, device=device, dtype=dtype)
+    out = case.call(**arrays, device=device, **({"dtype": dtype} if case.half else {}))
+    if resident and isinstance(out, np.ndarray):
+        out = _core.DeviceArray(out.shape, dtype.itemsize, gpu)
     seconds = median_seconds(
         lambda: case.call(**arrays, device=device, out=out),
         lambda: _core.synchronize(gpu, 0) if resident else None,
@@ -83,9 +86,12 @@ def run(device: str, *, wide: bool = False, quick: bool = False, only: str = "")
     gpu = _core.choose_gpu(device)
     device = "cpu" if gpu < 0 else f"cuda:{gpu}"
     suite = Suite(shrink=16 if quick else 4 if gpu < 0 else 1)
-    cases = [
-        case for case in suite.headline() + (suite.wide() if wide else []) if only in case.name
-    ]
+    every = (
+        suite.headline()
+        + material_cases(suite)
+        + (suite.wide() + cost_cases(suite) if wide else [])
+    )
+    cases = [case for case in every if only in case.name]
     jobs = {name: job for name, job in _jobs(device, wide, quick).items() if only in name}
     if not cases and not jobs:
         raise ValueError(f"no case has '{only}' in its name")
