@@ -32,8 +32,8 @@ add_library(glintkit STATIC
   cuda/grid_plan.cpp
   host/albedo_tables.cpp host/calibration.cpp host/capture.cpp host/clipping.cpp host/device.cpp
   host/evaluation.cpp host/fitted_paint.cpp host/glint.cpp host/lut.cpp host/maps.cpp host/material.cpp
-  host/material_calls.cpp host/picture.cpp host/presets.cpp host/rig.cpp host/scene.cpp
-  host/smooth_lobe.cpp host/texture.cpp
+  host/material_calls.cpp host/material_reflection.cpp host/picture.cpp host/presets.cpp host/rig.cpp
+  host/scene.cpp host/smooth_lobe.cpp host/texture.cpp
   host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp host/fit/indices.cpp
   host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp host/fit/parameters.cpp
   host/fit/pose.cpp host/fit/profile.cpp host/fit/refinement.cpp host/fit/search.cpp host/fit/shot.cpp
@@ -41,9 +41,9 @@ add_library(glintkit STATIC
   host/fit/verdict.cpp)
 add_library(glintkit::glintkit ALIAS glintkit)
 target_compile_features(glintkit PUBLIC cxx_std_20)
-target_include_directories(glintkit PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(glintkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_definitions(glintkit PRIVATE EIGEN_DONT_PARALLELIZE)
-target_link_libraries(glintkit PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
+target_link_libraries(glintkit PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> OpenMP::OpenMP_CXX)
 
 function(glintkit_instruction_set name)
   add_library(glintkit_${name} OBJECT cpu/kernels.cpp cpu/operation.cpp)
@@ -60,6 +60,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 include(cuda/cuda.cmake)
+include(cmake/install.cmake)
 
 if(GLINTKIT_PYTHON)
   pybind11_add_module(_core NO_EXTRAS
@@ -70,7 +71,7 @@ if(GLINTKIT_PYTHON)
   target_compile_definitions(_core PRIVATE GLINTKIT_VERSION="${PROJECT_VERSION}")
   # Keeps our static CUDA runtime apart from the one that PyTorch or CuPy loads.
   target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
-  install(TARGETS _core LIBRARY DESTINATION glintkit)
+  install(TARGETS _core LIBRARY DESTINATION glintkit COMPONENT python)
 endif()
 
 if(GLINTKIT_TESTS)

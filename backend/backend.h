@@ -22,8 +22,10 @@
 
 namespace glintkit {
 
-using AnySmoothModel = std::variant<SmoothModel<Ggx, 1>, SmoothModel<Ggx, 3>,
-                                    SmoothModel<Beckmann, 1>, SmoothModel<Beckmann, 3>>;
+using AnySmoothModel =
+    std::variant<SmoothModel<Ggx, 1>, SmoothModel<Ggx, 3>, SmoothModel<Beckmann, 1>,
+                 SmoothModel<Beckmann, 3>, BareModel<Workflow::default_lit>,
+                 BareModel<Workflow::cook_torrance>>;
 
 inline int channel_count(const AnySmoothModel& model) {
   return std::visit([](const auto& chosen) { return chosen.channels; }, model);

@@ -9,13 +9,6 @@ namespace glintkit {
 
 inline constexpr int most_channels = 6;
 
-template <class Real>
-GLINTKIT_INLINE void put(const Vec3<Real>& vector, Real* values) {
-  values[0] = vector.x;
-  values[1] = vector.y;
-  values[2] = vector.z;
-}
-
 template <class Real, class Source>
 GLINTKIT_INLINE Directions<Real> read_directions(const Surface<Real>& surface,
                                                  const Source& source) {
@@ -31,7 +24,7 @@ GLINTKIT_INLINE GlintPatch<Real> read_patch(const Surface<Real>& surface, const 
 
 enum class Reflection : std::uint8_t { brdf, ndf, pdf };
 
-/// The three quantities that need D.
+/// The three quantities that need D, which an earlier pass may have found.
 template <bool Glints>
 struct Reflect {
   MaterialModel material;
@@ -59,7 +52,8 @@ struct Reflect {
         mass = max(patch.mass().total, 1e-20F);
       }
     } else {
-      ndf.plain = surface.lobe().ndf(d);
+      ndf.plain =
+          source.has(Field::ndf) ? read_number<Real>(source, Field::ndf) : surface.lobe().ndf(d);
     }
     if (quantity == Reflection::brdf) {
       const BrdfTerms<Real> terms = surface.terms(d, surface.energy(d.v));

@@ -3,6 +3,7 @@ if(NOT GLINTKIT_CUDA MATCHES "^(AUTO|ON|OFF)$")
   message(FATAL_ERROR "GLINTKIT_CUDA is '${GLINTKIT_CUDA}', but must be AUTO, ON or OFF")
 endif()
 
+set(glintkit_HAS_CUDA OFF)
 set(no_cuda_reason "")
 if(GLINTKIT_CUDA STREQUAL "OFF")
   set(no_cuda_reason "GLINTKIT_CUDA is OFF")
@@ -26,6 +27,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "")
 enable_language(CUDA)
+set(glintkit_HAS_CUDA ON)
 message(NOTICE "glintkit: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 
 target_sources(glintkit PRIVATE
@@ -38,8 +40,9 @@ set_target_properties(glintkit PROPERTIES
   CUDA_VISIBILITY_PRESET hidden)
 # CMake 3.25.1, Debian 12's, cannot ask nvcc for C++20.
 # nvcc's fast maths keeps NaN and infinity, which the model relies on.
-target_compile_options(glintkit PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--use_fast_math;--expt-relaxed-constexpr>")
+target_compile_options(glintkit
+  PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>"
+  PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math>")
 if(CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+-real;?)+$")
   set_source_files_properties(cuda/runtime.cu PROPERTIES COMPILE_DEFINITIONS GLINTKIT_HAS_PTX=false)
 endif()

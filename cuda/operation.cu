@@ -1,16 +1,32 @@
 // Jobs over a list, one sample to a thread.
-#include "cuda/device.cuh"
 #include "cuda/list_kernels.cuh"
 
 namespace glintkit::cuda {
+namespace {
+
+constexpr int block_threads = 128;
+#ifndef LEAST
+#define LEAST 1
+#endif
+/// Walking the cells waits on the LUT, so more warps are worth spilling what the walk does not use.
+constexpr int least_blocks = LEAST;
+
+template <class Job>
+__global__ void __launch_bounds__(block_threads, least_blocks)
+    operation_kernel(const __grid_constant__ EachSample<Job> each) {
+  if (const std::int64_t i = thread_index(); i < each.list.count) {
+    each(i);
+  }
+}
+
+}  // namespace
 
 void launch_operation(const Operation& operation, const WideList& list, const Output& out,
                       cudaStream_t stream) {
-  constexpr int block_threads = 128;
   std::visit(
       [&]<class Job>(const Job& job) {
-        launch(index_kernel<EachSample<Job>>, blocks_for(list.count, block_threads), block_threads,
-               stream, EachSample<Job>{job, operation.fields, list, out}, list.count);
+        launch(operation_kernel<Job>, blocks_for(list.count, block_threads), block_threads, stream,
+               EachSample<Job>{job, operation.fields, list, out});
       },
       operation.job);
 }

@@ -6,12 +6,6 @@
 namespace glintkit {
 namespace {
 
-Masking own_masking(Workflow workflow) {
-  return workflow == Workflow::default_lit     ? Masking::smith_approximate
-         : workflow == Workflow::cook_torrance ? Masking::schlick_ggx
-                                               : Masking::smith;
-}
-
 void set_lobe(const MaterialParameters& given, MaterialModel& model) {
   if (given.glint) {
     require(given.masking.value_or(Masking::v_cavity) == Masking::v_cavity,

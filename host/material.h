@@ -80,7 +80,7 @@ class Material {
   MaterialModel resident(MaterialModel model, Backend& backend, Needs needs = {}) const;
 
  private:
-  Evaluation shared_grid(const GlintArrays& arrays) const;
+  Evaluation shared_grid(const Glint& glint, const GlintArrays& arrays) const;
 
   MaterialParameters parameters_;
   MaterialModel model_{};

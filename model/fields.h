@@ -43,6 +43,16 @@ enum class Field : std::uint8_t {
 
 inline constexpr int parameter_count = static_cast<int>(Field::light);
 
+struct NoFields {
+  GLINTKIT_INLINE static bool has(Field /*field*/) { return false; }
+  template <class Real>
+  GLINTKIT_INLINE static void read(Field /*field*/, Real* values, int count) {
+    for (int c = 0; c < count; ++c) {
+      values[c] = 0.0F;
+    }
+  }
+};
+
 template <class Real, class Source>
 GLINTKIT_INLINE Real read_number(const Source& source, Field field) {
   Real value;

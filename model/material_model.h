@@ -2,19 +2,11 @@
 #pragma once
 
 #include "model/albedo_table.h"
+#include "model/base_layer.h"
 #include "model/fields.h"
 #include "model/glint_patch.h"
-#include "model/microfacets.h"
 
 namespace glintkit {
-
-/// How the parameters give the diffuse colour and the specular reflectance.
-enum class Workflow : std::uint8_t {
-  default_lit,
-  cook_torrance,
-  paint,  // both are given outright, and the lobe has no Fresnel term
-  lobe    // a bare lobe, whose colour is its F0
-};
 
 /// A parameter's value where no map gives it, and what a map may hold.
 struct Setting {

@@ -7,12 +7,6 @@
 
 namespace glintkit {
 
-/// The BRDF is rest + gain * D, so that every kernel can find D in its own way.
-template <class Real>
-struct BrdfTerms {
-  Vec3<Real> rest, gain;
-};
-
 /// The factors of energy compensation, which depend on the view alone.
 template <class Real>
 struct LobeEnergy {
@@ -25,9 +19,10 @@ class Surface {
   template <class Source>
   GLINTKIT_INLINE Surface(const MaterialModel& model, const Source& source)
       : model_(model),
-        lobe_{model.distribution,
-              model.masking,
-              {width(source, Field::alpha_x), width(source, Field::alpha_y)}},
+        base_{model.workflow,
+              {model.distribution,
+               model.masking,
+               {width(source, Field::alpha_x), width(source, Field::alpha_y)}}},
         log_density_(number(source, Field::log_density)),
         relative_area_(number(source, Field::relative_area)),
         sparkle_tint_(number(source, Field::sparkle_tint)),
@@ -47,10 +42,11 @@ class Surface {
 
   /// NaN if a map's value is out of range, and else zero.
   GLINTKIT_INLINE Real taint() const { return taint_; }
-  GLINTKIT_INLINE const Microfacets<Real>& lobe() const { return lobe_; }
+  GLINTKIT_INLINE const BaseLayer<Real>& base() const { return base_; }
+  GLINTKIT_INLINE const Microfacets<Real>& lobe() const { return base_.lobe; }
   GLINTKIT_INLINE bool has_tint() const { return has_tint_; }
   GLINTKIT_INLINE bool has_coat() const { return has_coat_; }
-  GLINTKIT_INLINE Tints<Real> tints() const { return tints_of(f0_, sparkle_tint_); }
+  GLINTKIT_INLINE Tints<Real> tints() const { return tints_of(base_.f0, sparkle_tint_); }
   GLINTKIT_INLINE Microfacets<Real> coat_lobe() const {
     return {Distribution::ggx, Masking::smith, {coat_alpha_, coat_alpha_}};
   }
@@ -68,7 +64,7 @@ class Surface {
 
   GLINTKIT_INLINE GlintPatch<Real> patch(const Vec2<Real>& uv,
                                          const Footprint<Real>& footprint) const {
-    return {{model_.glint, lobe_.alpha, log_density_, relative_area_},
+    return {{model_.glint, base_.lobe.alpha, log_density_, relative_area_},
             model_.extras,
             uv,
             place_in_pyramid(model_.glint, footprint)};
@@ -81,10 +77,10 @@ class Surface {
       return {one, one};
     }
     const Albedo<Real> albedo =
-        model_.albedo.at(lobe_.alpha, model_.glint.correlation, as_shaded(v));
-    const Vec3<Real> specular = one + f0_ * (1.0F / albedo.whole - 1.0F);
+        model_.albedo.at(base_.lobe.alpha, model_.glint.correlation, base_.as_shaded(v));
+    const Vec3<Real> specular = one + base_.f0 * (1.0F / albedo.whole - 1.0F);
     const Vec3<Real> left =
-        one - fresnel(albedo.grazing) * specular * (albedo.whole * relative_area_);
+        one - base_.fresnel(albedo.grazing) * specular * (albedo.whole * relative_area_);
     return {{max(left.x, 0.0F), max(left.y, 0.0F), max(left.z, 0.0F)}, specular};
   }
 
@@ -94,17 +90,9 @@ class Surface {
     if (has_normal_) {
       is_lit = is_lit && outside(d.l).z > 0.0F && outside(d.v).z > 0.0F;
     }
-    d.v = as_shaded(d.v);
-    const Vec3<Real> reflectance = fresnel(schlick_weight(d.l_dot_h));
-    Real visibility = lobe_.visibility(d);
-    Vec3<Real> diffuse = diffuse_ * energy.diffuse;
-    if (model_.workflow == Workflow::cook_torrance && model_.albedo.entries == nullptr) {
-      diffuse = diffuse * (grey<Real>(1.0F) - reflectance);
-      if (model_.masking != Masking::v_cavity) {  // the textbook's floor under 4 lz vz
-        visibility = visibility * min(4000.0F * d.l.z * d.v.z, 1.0F);
-      }
-    }
-    BrdfTerms<Real> terms{diffuse * Real(1 / pi), reflectance * energy.specular * visibility};
+    d.v = base_.as_shaded(d.v);
+    BrdfTerms<Real> terms = base_.terms(d, model_.albedo.entries != nullptr);
+    terms = {terms.rest * energy.diffuse, terms.gain * energy.specular};
     if (has_fuzz_) {
       const Microfacets<Real> fuzz{Distribution::fuzz, model_.masking, {fuzz_alpha_, fuzz_alpha_}};
       terms.rest = terms.rest + fuzz_ * (fuzz.ndf(d) * fuzz.visibility(d));
@@ -160,14 +148,15 @@ class Surface {
   GLINTKIT_INLINE void set_reflectance(const Source& source) {
     const Vec3<Real> base = color(source, Field::base_color);
     const Real metallic = number(source, Field::metallic);
-    diffuse_ = base * (1.0F - metallic);
-    f0_ = grey(0.08F * number(source, Field::specular) * (1.0F - metallic)) + base * metallic;
-    f90_ = grey(model_.workflow == Workflow::default_lit ? min(50.0F * f0_.y, 1.0F) : Real(1.0F));
+    base_.diffuse = base * (1.0F - metallic);
+    base_.f0 = grey(0.08F * number(source, Field::specular) * (1.0F - metallic)) + base * metallic;
+    base_.f90 =
+        grey(model_.workflow == Workflow::default_lit ? min(50.0F * base_.f0.y, 1.0F) : Real(1.0F));
     if (model_.workflow == Workflow::paint || model_.workflow == Workflow::lobe) {
-      f0_ = color(source, Field::lobe_color);
+      base_.f0 = color(source, Field::lobe_color);
     }
     if (model_.workflow == Workflow::paint || model_.distribution == Distribution::fuzz) {
-      f90_ = f0_;
+      base_.f90 = base_.f0;
     }
   }
 
@@ -181,21 +170,13 @@ class Surface {
     }
   }
 
-  GLINTKIT_INLINE Vec3<Real> fresnel(Real weight) const { return f0_ + (f90_ - f0_) * weight; }
-
-  /// Default lit shades a view from below as one from above, since normal maps give such views.
-  GLINTKIT_INLINE Vec3<Real> as_shaded(const Vec3<Real>& v) const {
-    return {v.x, v.y, model_.workflow == Workflow::default_lit ? min(abs(v.z) + 1e-5F, 1.0F) : v.z};
-  }
-
   const MaterialModel& model_;
   Real taint_ = 0.0F;
-  Microfacets<Real> lobe_;
+  BaseLayer<Real> base_;
   Real log_density_, relative_area_, sparkle_tint_;
   Vec3<Real> fuzz_;
   Real fuzz_alpha_, coat_, coat_alpha_, occlusion_;
   bool has_tint_, has_fuzz_, has_coat_, has_normal_, is_turned_;
-  Vec3<Real> diffuse_, f0_, f90_;
   Vec2<Real> axis_{1.0F, 0.0F};
   TangentFrame<Real> frame_{};
 };

@@ -109,4 +109,11 @@ GLINTKIT_INLINE Real taint(const Vec3<Real>& v) {
   return v.x * 0.0F + v.y * 0.0F + v.z * 0.0F;
 }
 
+template <class Real>
+GLINTKIT_INLINE void put(const Vec3<Real>& vector, Real* values) {
+  values[0] = vector.x;
+  values[1] = vector.y;
+  values[2] = vector.z;
+}
+
 }  // namespace glintkit

@@ -10,6 +10,7 @@ struct FittedColors {
   Estimates estimates;  // flake_red, base_green, sparkle_tint and so on; none for grey photographs
 };
 
-FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, bool has_sparkle);
+FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, const Lut& lut,
+                        bool has_sparkle);
 
 }  // namespace glintkit

@@ -36,7 +36,7 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
       fit_real_flakes(unknowns, findings.solution, options.coat_index, findings.has_sparkle);
   FitResult result{.misfit = trial.refined.misfit};
   judge(result, unknowns, findings);
-  const FittedColors colors = fit_colors(unknowns, x, findings.has_sparkle);
+  const FittedColors colors = fit_colors(unknowns, x, options.lut, findings.has_sparkle);
   result.colors = colors.estimates;
 
   for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {

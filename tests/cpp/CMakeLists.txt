@@ -14,3 +14,6 @@ foreach(isa avx2 avx512)
       COMMAND_EXPAND_LISTS)
   endif()
 endforeach()
+
+add_test(NAME Installing.TheExamplesBuildAndRunAgainstAnInstalledCopy
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_install.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})

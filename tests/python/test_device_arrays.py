@@ -46,6 +46,31 @@ def test_arrays_come_back_in_their_own_library(library):
     assert GLINT.ndf(*(array[:0] for array in samples)).shape == (0,)
 
 
+@pytest.mark.parametrize("name", ["metallic_paint", "snow", "gold"])
+def test_materials_maps_and_samplers(library, name):
+    to_gpu, to_host = library
+    material = gk.preset(name, sparkle_tint=0) if name == "snow" else gk.preset(name)
+    arrays = {**SAMPLES, "base_color": np.random.default_rng(0).random((5000, 3), np.float32)}
+    there = {key: to_gpu(array) for key, array in arrays.items()}
+    assert_parity(to_host(material.brdf(**there)), material.brdf(**arrays, device="cpu"), 1)
+    there["base_color"] = to_gpu(arrays["base_color"] + 1.5)
+    assert np.isnan(to_host(material.brdf(**there))).all()
+    names = ("uv", "footprint", "view")
+    lights = to_host(material.sample(*map(there.get, names), to_gpu(arrays["base_color"])))
+    expected = material.sample(*map(arrays.get, names), arrays["base_color"], device="cpu")
+    assert np.quantile(np.abs(lights - expected), 0.99) < 1e-3
+    axes = grid(40)
+    on_gpu = material.grid(**{key: to_gpu(array) for key, array in axes.items()})
+    assert_parity(to_host(on_gpu), material.grid(**axes, device="cpu"), 1)
+
+
+def test_a_render_stays_on_the_gpu(torch):
+    image = torch.empty((48, 64, 3), device="cuda")
+    assert gk.render("snow", width=64, height=48, out=image) is image
+    expected = gk.render("snow", width=64, height=48, device="cpu")
+    assert np.abs(image.cpu().numpy() - expected).mean() < 1e-3 * expected.mean()
+
+
 def test_other_types_strides_and_host_arrays_mix(library):
     to_gpu, to_host = library
     uv, footprint, light, view = SAMPLES.values()

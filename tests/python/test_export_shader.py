@@ -170,7 +170,7 @@ def test_direction_and_tint_come_back_too(context, tmp_path):
     gk.export(paint, tmp_path, target="glsl")
     found = assert_gives_back(fit_of(photographed(flash_render(context, tmp_path))), paint)
     assert found.direction_deg == pytest.approx(30, abs=2)
-    assert found.sparkle_tint == pytest.approx(0.5, abs=0.1)
+    assert found.sparkle_tint == pytest.approx(0.5, abs=0.03)
 
 
 def test_the_uv_multiplier_brings_an_engine_to_the_fitted_density(context, fitted, tmp_path):

@@ -23,6 +23,8 @@ MATERIALS = [
     gk.CookTorrance(base_color=BASE, roughness=0.6, energy_compensation=True),
     gk.DefaultLit(base_color=BASE, metallic=1, glint=GLINT, coat=1, energy_compensation=True),
     gk.Paint(base_color=0.1, flake_color=BASE, glint=GLINT, sparkle_tint=0.5, **LAYERS),
+    gk.DefaultLit(base_color=BASE, metallic=0.2, alpha=(0.5, 0.2)),
+    gk.CookTorrance(base_color=BASE, metallic=0.7, alpha=(0.1, 0.3)),
 ]
 LOBES = [GLINT, gk.GGX(alpha=0.3, f0=BASE), gk.Beckmann(alpha=0.3), gk.Fuzz(alpha=0.4)]
 
@@ -199,6 +201,12 @@ def test_tints_colour_each_sparkle_and_keep_the_mean(device):
     bright = grey[:, 1] > 3 * grey[:, 1].mean()
     assert np.all((tinted[bright] / grey[bright]).std(0) > 0.2)
     assert tinted.min() >= 0
+
+
+def test_faded_glints_have_no_tint(device):
+    paint = gk.Paint(flake_color=1, glint=GLINT.replace(fade_footprint=1e-5), sparkle_tint=1)
+    values = paint.brdf(*PLACE, LIGHT, VIEW, device=device)
+    np.testing.assert_allclose(values, values[:, [1, 2, 0]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("material", MATERIALS, ids=repr)

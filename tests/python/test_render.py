@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from oracles import assert_parity, unit
 from PIL import Image
+from scipy import ndimage
 from test_cli import glintkit
 
 import glintkit as gk
@@ -131,6 +132,19 @@ def test_a_fit_renders_as_its_photograph_looked(tmp_path):
     for ring in (1, 2, 3):
         ours, seen = (each[rings == ring].mean(0) for each in (image, photograph))
         np.testing.assert_allclose(ours, seen, rtol=0.05)
+
+
+@pytest.mark.parametrize(("log_density", "tint"), [(13, 0.3), (17, 0.6), (20, 0.2)])
+def test_the_fit_finds_a_tints_strength(device, log_density, tint):
+    glint = gk.Glint(alpha=0.25, log_density=log_density, seed=7)
+    paint = gk.Paint(
+        base_color=0.01, flake_color=(0.02, 0.015, 0.01), glint=glint, sparkle_tint=tint
+    )
+    image = gk.render(paint, shape="plane", width=256, fov_deg=50, lights=[gk.PointLight()])
+    noise = np.random.default_rng(0).normal(0, 3e-4, image.shape)
+    photograph = ndimage.gaussian_filter(image, (0.8, 0.8, 0)) + noise
+    result = gk.fit(gk.Capture.flash(photograph, fov_deg=50), device=device, progress=False)
+    assert result.material().sparkle_tint == pytest.approx(tint, rel=0.08)
 
 
 def test_images_are_saved_as_srgb_or_linear(tmp_path):

@@ -195,7 +195,7 @@ gk_float3 gk_filtered(GlintkitPaint paint, GlintkitLut lut, int level, gk_float2
       if (has_glints) value = gk_cell(paint, lut, seed, mean_level, slope);
       total_weight += weight;
       sum.x += weight * value;
-      if (paint.sparkle_tint > 0.0) {
+      if (has_glints && paint.sparkle_tint > 0.0) {
         sum.yz += weight * value * gk_on_circle(gk_pi * gk_signed_fraction(gk_scramble(seed)));
       }
     }
