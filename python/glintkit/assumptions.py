@@ -26,6 +26,9 @@ def _of_photograph(photograph: Photograph, pose: str, is_alone: bool) -> Iterato
         if any(photograph.rig.curvature)
         else "The sample is flat."
     )
+    yield from (f"Pixels are read as {reading}." for reading in photograph.readings)
+    if photograph.has_transparency:
+        yield "Pixels that are transparent, or outside an EXR's data window, are not sample."
     if photograph.is_fov_from_exif:
         yield "The field of view is EXIF's, so the photograph is neither cropped nor a macro shot."
     if photograph.tile_exposure or not is_alone:

@@ -1,11 +1,28 @@
 """Between stored pixel values and linear light."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from glintkit.primaries import Matrix
+
 Pixels = NDArray[np.float32]
+Curve = Callable[[Pixels], Pixels]
+
+_BAND_ROWS = 64  # keeps the temporaries of a large image small
+
+
+def linear(values: Pixels) -> Pixels:
+    return values
+
+
+def power(exponent: float) -> Curve:
+    if not 0.1 <= exponent <= 10:
+        raise ValueError(f"its gamma is {exponent:g}, but must be from 0.1 to 10")
+    return lambda values: np.copysign(np.abs(values) ** exponent, values)
 
 
 def srgb_to_linear(values: Pixels) -> Pixels:
@@ -20,23 +37,89 @@ def linear_to_srgb(values: Pixels) -> Pixels:
     return np.where(values <= 0.0031308, values * 12.92, curve).astype(np.float32)
 
 
-def choose_encoding(dtype: np.dtype[Any], given: str | None) -> str:
-    if dtype.kind != "f" and (dtype.kind != "u" or dtype.itemsize > 2):
-        raise ValueError(f"the pixels are {dtype}, but must be uint8, uint16 or floats")
-    if given is None and dtype.kind == "u" and dtype.itemsize == 2:
-        raise ValueError(
-            "16-bit pixels may be linear or sRGB, and the two give different fits; "
-            "say which with --encoding linear or --encoding srgb (encoding= in Python)"
-        )
-    if given not in (None, "srgb", "linear"):
-        raise ValueError(f"encoding is '{given}', but must be srgb or linear")
-    return given or ("linear" if dtype.kind == "f" else "srgb")
+def bt709_to_linear(values: Pixels) -> Pixels:
+    curve = ((np.maximum(values, 0) + 0.099) / 1.099) ** (1 / 0.45)
+    return np.where(values < 0.081, values / 4.5, curve).astype(np.float32)
 
 
-def to_linear(pixels: NDArray[Any], encoding: str) -> Pixels:
-    if pixels.dtype.kind == "f":
-        floats = np.ascontiguousarray(pixels, np.float32)
-        return srgb_to_linear(floats) if encoding == "srgb" else floats
-    levels = np.linspace(0, 1, np.iinfo(pixels.dtype).max + 1, dtype=np.float32)
-    decoded: Pixels = to_linear(levels, encoding)[pixels]
-    return np.ascontiguousarray(decoded)
+def pq_to_linear(values: Pixels) -> Pixels:
+    """BT.2100's curve, in units of its reference white, 203 of 10,000 cd/m2."""
+    root = np.clip(values, 0, 1, dtype=np.float64) ** (1 / 78.84375)
+    share = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
+    return np.asarray(share ** (1 / 0.1593017578125) * 10_000 / 203, np.float32)
+
+
+def hlg_to_linear(values: Pixels) -> Pixels:
+    """BT.2100's scene light, in units of its reference white, the signal 0.75."""
+    upper = (np.exp((values - 0.55991073) / 0.17883277) + 0.28466892) / 12
+    return (np.where(values <= 0.5, values**2 / 3, upper) / 0.26496256).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class ColorSpace:
+    name: str
+    """With what says so, to follow "pixels are read as"."""
+    curves: tuple[Curve, ...]
+    """One for all channels, or one for each."""
+    to_srgb: Matrix | None = None
+
+    @property
+    def encoding(self) -> str:
+        """The fit takes any curve as it takes sRGB's: as a sign of a camera's tone curve too."""
+        ramp = np.linspace(0, 1, 65, dtype=np.float32)
+        is_linear = all(np.abs(curve(ramp) - ramp).max() < 2e-4 for curve in self.curves)
+        return "linear" if is_linear else "srgb"
+
+
+def plain_space(encoding: str, reason: str) -> ColorSpace:
+    if encoding == "srgb":
+        return ColorSpace(f"sRGB, {reason}", (srgb_to_linear,))
+    if encoding == "linear":
+        return ColorSpace(f"linear with sRGB primaries, {reason}", (linear,))
+    raise ValueError(f"encoding is '{encoding}', but must be srgb or linear")
+
+
+def is_quantised(pixels: NDArray[Any]) -> bool:
+    return pixels.dtype.kind == "u" and pixels.dtype.itemsize <= 2
+
+
+def _decoder(curve: Curve, pixels: NDArray[Any]) -> Callable[[NDArray[Any]], Pixels]:
+    if is_quantised(pixels):
+        return curve(np.linspace(0, 1, np.iinfo(pixels.dtype).max + 1, dtype=np.float32)).take
+    return lambda values: curve(values.astype(np.float32))
+
+
+def _piled_tops(light: Pixels) -> Pixels:
+    """Each channel's greatest value where pixels share it, and else infinity."""
+    tops = light.max((0, 1), where=np.isfinite(light), initial=0)
+    return np.where((tops > 0) & ((light == tops).sum((0, 1)) >= 3), tops, np.inf)
+
+
+def to_linear(pixels: NDArray[Any], space: ColorSpace, *, keeps_clipping: bool = False) -> Pixels:
+    """From (height, width, 1 or 3) to linear light with sRGB primaries. 8 and 16 bits span 0 to 1.
+
+    A change of primaries spreads clipped values over many levels. With `keeps_clipping` they stay
+    at one, as if the camera had recorded sRGB, since that is how the fit recognises them.
+    """
+    matrix = space.to_srgb if pixels.shape[2] == 3 else None
+    if matrix is None and space.curves == (linear,) and not is_quantised(pixels):
+        return np.ascontiguousarray(pixels, np.float32)
+    light = np.empty(pixels.shape, np.float32)
+    bands = [slice(top, top + _BAND_ROWS) for top in range(0, len(light), _BAND_ROWS)]
+    curves = (space.curves * 3)[: pixels.shape[2]]
+    for channel, curve in enumerate(curves):
+        decode = _decoder(curve, pixels)
+        for band in bands:
+            light[band, :, channel] = decode(pixels[band, :, channel])
+    if matrix is None:
+        return light
+    tops = np.full(3, np.inf, np.float32)
+    if keeps_clipping:
+        whites = np.concatenate([curve(np.ones(1, np.float32)) for curve in curves])
+        tops = whites if is_quantised(pixels) else _piled_tops(light)
+    for band in bands:
+        with np.errstate(invalid="ignore", over="ignore"):
+            mixed = light[band] @ matrix.T.astype(np.float32)
+        limited = np.where(light[band] >= tops, tops, np.minimum(mixed, tops))
+        light[band] = np.where(np.isfinite(mixed), limited, mixed)
+    return light

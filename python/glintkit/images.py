@@ -1,29 +1,34 @@
-"""Image files, through OpenImageIO, which is imported only when one is touched."""
+"""Image files. The library that reads a format is imported only when one is touched."""
 
-from collections.abc import Callable, Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import _core
-from glintkit.exif import Exif
+from glintkit import _core, exif
+from glintkit.camera_raw import RAW_SUFFIXES, read_raw
+from glintkit.color_tags import ColorTags
 from glintkit.files import PathLike, replacing
+from glintkit.heif import read_heif
+from glintkit.image_layout import in_display_window, picture_channels, upright
+from glintkit.stored import SizeCheck, Stored
 
-_RAW_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2", ".srw"}
+_TIFF_WHITE_IS_ZERO = 0
+_TIFF_RAW = (32803, 34892)
 
-# For each EXIF orientation: whether to transpose, and then the steps along rows and columns.
-_ORIENTATIONS = {
-    2: (False, 1, -1),
-    3: (False, -1, -1),
-    4: (False, -1, 1),
-    5: (True, 1, 1),
-    6: (True, 1, -1),
-    7: (True, -1, -1),
-    8: (True, -1, 1),
-}
+
+def _as_text(path: PathLike) -> str:
+    """OpenImageIO takes no other name."""
+    try:
+        return str(path).encode().decode()
+    except UnicodeEncodeError:
+        raise ValueError(f"the name {str(path)!a} is not UTF-8; rename it") from None
 
 
 @contextmanager
@@ -33,7 +38,7 @@ def opened(path: PathLike) -> Iterator[Any]:
     Path(path).open("rb").close()  # names a missing or unreadable file as Python does
     options = oiio.ImageSpec()
     options.attribute("oiio:UnassociatedAlpha", 1)
-    image = oiio.ImageInput.open(str(path), options)
+    image = oiio.ImageInput.open(_as_text(path), options)
     if image is None:
         raise ValueError(f"{path} cannot be read as an image: {oiio.geterror()}")
     try:
@@ -42,36 +47,122 @@ def opened(path: PathLike) -> Iterator[Any]:
         image.close()
 
 
-def pixels_of(image: Any) -> NDArray[Any]:
+def pixels_of(image: Any, channels: range | None = None) -> NDArray[Any]:
     """As (height, width, channels), in the file's own number type."""
-    pixels: NDArray[Any] | None = image.read_image(image.spec().format)
+    spec = image.spec()
+    channels = channels or range(spec.nchannels)
+    pixels: NDArray[Any] | None = image.read_image(channels.start, channels.stop, spec.format)
     if pixels is None or image.has_error:
-        raise ValueError(f"the image is damaged: {image.geterror()}")
+        other = ", or has the run-length coding from before 1991" * (image.format_name() == "hdr")
+        raise ValueError(f"the image is damaged{other}: {image.geterror()}")
     return pixels
+
+
+def _check_color_model(spec: Any) -> None:
+    """OpenImageIO gives these a guess at RGB, or calls their numbers RGB."""
+    model = spec.getattribute("tiff:ColorSpace") or spec.getattribute("jpeg:ColorSpace")
+    if model not in (None, "palette", "YCbCr"):
+        raise ValueError(f"its colours are {model}; save it as RGB or grey")
+    photometric = spec.getattribute("tiff:PhotometricInterpretation")
+    if photometric in _TIFF_RAW:
+        raise ValueError("it is camera raw; give it back its own suffix, such as .dng")
+    if photometric == _TIFF_WHITE_IS_ZERO and spec.channel_bytes() > 1:
+        raise ValueError("it stores white as zero in more than 8 bits; save it with black as zero")
+
+
+def _header(path: Path, kind: str) -> dict[Any, Any]:
+    """OpenImageIO reports an untagged PNG as sRGB, and drops cHRM and EXIF's mark of Adobe RGB."""
+    from PIL import JpegImagePlugin, PngImagePlugin
+
+    if kind not in ("png", "jpeg"):
+        return {}
+    plugin = PngImagePlugin.PngImageFile if kind == "png" else JpegImagePlugin.JpegImageFile
+    try:
+        with plugin(path) as image:  # Image.open would refuse a large image
+            return image.info
+    except (SyntaxError, OSError) as error:
+        raise ValueError(f"its header is damaged: {error}") from None
+
+
+def _color_tags(spec: Any, header: Mapping[Any, Any]) -> ColorTags:
+    profile, white_first = spec.getattribute("ICCProfile"), header.get("chromaticity")
+    tags = exif.tags_of_block(header["exif"]) if "exif" in header else exif.tags_of_spec(spec)
+    return ColorTags(
+        code_points=spec.getattribute("CICP"),
+        icc_profile=header.get("icc_profile") if profile is None else profile.tobytes(),
+        is_srgb="srgb" in header,
+        gamma=1 / header["gamma"] if header.get("gamma") else None,
+        chromaticities=(
+            white_first[2:] + white_first[:2]
+            if white_first
+            else spec.getattribute("chromaticities")
+        ),
+        exif_space=exif.color_space_of(tags),
+    )
+
+
+def _stored_of(image: Any, path: Path, check_size: SizeCheck) -> Stored:
+    spec, kind = image.spec(), image.format_name()
+    if kind == "openexr":
+        check_size(spec.full_width, spec.full_height)
+        _core.check_image_size(spec.width, spec.height)
+    else:
+        check_size(spec.width, spec.height)
+    if spec.deep or spec.depth > 1:
+        raise ValueError("it is a deep image or a volume; flatten it")
+    _check_color_model(spec)
+    channels = picture_channels(list(spec.channelnames))
+    span = range(min(channels), max(channels) + 1)  # an EXR's other layers may be many
+    pixels = pixels_of(image, span)
+    if channels != list(span):
+        pixels = pixels[..., np.subtract(channels, span.start)]
+    if kind == "openexr":
+        pixels = in_display_window(pixels, spec)
+    return Stored(
+        upright(pixels, spec.get_int_attribute("Orientation", 1)),
+        _color_tags(spec, _header(path, kind)),
+        exif.Exif.of(exif.tags_of_spec(spec), *pixels.shape[1::-1]),
+        is_lossy=kind == "hdr",
+        pixel_aspect=spec.get_float_attribute("PixelAspectRatio", 1) or 1,
+    )
+
+
+def _read_npy(path: Path, check_size: SizeCheck) -> Stored:
+    try:
+        mapped = Stored.of_array(np.lib.format.open_memmap(path, "r"), check_size)
+    except (ValueError, SyntaxError, TokenError) as error:
+        raise ValueError(f"{path} cannot be read as an image: {error}") from None
+    return replace(mapped, pixels=np.array(mapped.pixels))
+
+
+def read_stored(path: PathLike, check_size: SizeCheck) -> Stored:
+    """`check_size` sees the width and height before any pixel is read."""
+    path = Path(path)
+    if path.suffix.lower() in RAW_SUFFIXES:  # most would open as TIFF, and give a thumbnail
+        return read_raw(path, check_size)
+    if path.suffix.lower() == ".npy":
+        return _read_npy(path, check_size)
+    with path.open("rb") as file:
+        is_heif = file.read(8)[4:] == b"ftyp"  # sharing often renames a HEIC to .jpg, or back
+    if is_heif:
+        return read_heif(path, check_size)
+    with opened(path) as image:
+        try:
+            return _stored_of(image, path, check_size)
+        except ValueError as error:
+            raise ValueError(f"{path} cannot be used: {error}") from None
 
 
 def read_photograph(path: PathLike) -> NDArray[Any]:
     """Upright, and still in the file's encoding."""
-    return read_tagged(path, _core.check_image_size)[0]
+    return read_stored(path, _core.check_image_size).pixels
 
 
-def read_tagged(
-    path: PathLike, check_size: Callable[[int, int], None] = _core.check_photograph_size
-) -> tuple[NDArray[Any], Exif]:
-    if Path(path).suffix.lower() in _RAW_SUFFIXES:
-        # Most open as TIFF, and give a thumbnail or the colour mosaic.
-        raise ValueError(f"{path} is a camera raw file; develop it to a linear TIFF or EXR first")
-    with opened(path) as image:
-        spec = image.spec()
-        check_size(spec.width, spec.height)
-        pixels = pixels_of(image)
-        names = list(spec.channelnames)
-        if names[:3] != ["R", "G", "B"] and "Y" in names:
-            pixels = pixels[..., names.index("Y"), None]
-        orientation = spec.get_int_attribute("Orientation", 1)
-        exif = Exif.of(spec)
-    transposed, down, across = _ORIENTATIONS.get(orientation, (False, 1, 1))
-    return (pixels.transpose(1, 0, 2) if transposed else pixels)[::down, ::across], exif
+def stored_of(source: Any, check_size: SizeCheck) -> Stored:
+    """Of a file or an array."""
+    if isinstance(source, str | os.PathLike):
+        return read_stored(source, check_size)
+    return Stored.of_array(np.asarray(source), check_size)
 
 
 def resized(pixels: NDArray[Any], width: int, height: int) -> NDArray[np.float32]:
@@ -92,5 +183,5 @@ def write(
     for name, value in (attributes or {}).items():
         image.specmod().attribute(name, value)
     with replacing(path) as partial:
-        if not image.write(str(partial)):
+        if not image.write(_as_text(partial)):
             raise OSError(f"{path} could not be written: {image.geterror()}")

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from glintkit import _core, images
 from glintkit.description import Bracket, Image, Recording, Sample
-from glintkit.encoding import Pixels, choose_encoding, to_linear
+from glintkit.encoding import ColorSpace, Pixels, to_linear
 from glintkit.exif import Exif
 from glintkit.rig import Rig, field_of_view, photographed_width, rig_of
+from glintkit.stored import Stored
 
 _EIGHT_BIT_CONTRAST = 0.015  # about one sRGB code at mid grey
 Mask = NDArray[np.uint8]
@@ -30,6 +31,10 @@ class Photograph:
     described: Image = field(repr=False)
     rig: Rig
     encoding: str
+    """`linear`, or `srgb` for any curve."""
+    readings: tuple[str, ...]
+    """How its files' pixels were read, in words."""
+    has_transparency: bool
     least_contrast: float
     width_mm: float | None
     uv_size_mm: float | None
@@ -89,42 +94,29 @@ class Photograph:
         return replace(self, pixels=pixels, mask=mask, rig=rig, uv_size_mm=uv_size_mm)
 
 
-def _stored(source: Any) -> tuple[NDArray[Any], Exif]:
-    """Shaped (height, width, channels)."""
-    stored, exif = images.read_tagged(source) if isinstance(source, Path) else (source, Exif())
-    shape = stored.shape
-    if len(shape) not in (2, 3) or not 1 <= math.prod(shape[2:]) <= 4:
-        raise ValueError(
-            f"the image has shape {shape}, but must be (height, width) "
-            "or (height, width, 1 to 4 channels)"
-        )
-    _core.check_photograph_size(shape[1], shape[0])
-    return np.atleast_3d(stored), exif
-
-
-def _without_alpha(stored: NDArray[Any]) -> NDArray[Any]:
-    return stored[..., : 3 if stored.shape[2] >= 3 else 1]
+def _stored(source: Any) -> Stored:
+    return images.stored_of(source, _core.check_photograph_size)
 
 
 def _name_of(source: Any) -> str:
     return source.name if isinstance(source, Path) else "array"
 
 
-def _mask_of(sample: Sample, width: int, height: int) -> Mask | None:
-    if sample.mask is None and not sample.region and not sample.corners:
+def _mask_of(sample: Sample, opaque: NDArray[np.bool_]) -> Mask | None:
+    if sample.mask is None and not sample.region and not sample.corners and opaque.all():
         return None
-    used = np.ones((height, width), bool)
+    used, (height, width) = opaque.copy(), opaque.shape
     if sample.mask is not None:
-        layers = _stored(sample.mask)[0]
-        drawn = _without_alpha(layers).max(2)
+        layers = _stored(sample.mask)
+        drawn = layers.color.max(2)
         if drawn.shape != used.shape:
             raise ValueError(
                 f"the mask is {drawn.shape[1]} x {drawn.shape[0]} pixels, "
                 f"but the photograph is {width} x {height}"
             )
         used &= drawn > drawn.max() / 2
-        if layers.shape[2] in (2, 4):
-            used &= layers[..., -1] > layers[..., -1].max() / 2
+        if layers.alpha is not None:
+            used &= layers.alpha > layers.alpha.max() / 2
     x, y = (
         np.arange(width, dtype=np.float32) + 0.5,
         np.arange(height, dtype=np.float32)[:, None] + 0.5,
@@ -145,6 +137,14 @@ def _mask_of(sample: Sample, width: int, height: int) -> Mask | None:
     return used.view(np.uint8)
 
 
+def _opaque(alpha: NDArray[Any]) -> NDArray[np.bool_]:
+    """A pixel that is partly transparent is partly something else."""
+    fullest = alpha.max(where=np.isfinite(alpha), initial=0)
+    if fullest == 0:
+        raise ValueError("every pixel is transparent")
+    return np.asarray(alpha >= 0.99 * fullest)
+
+
 class _Read(NamedTuple):
     pixels: Pixels
     dark: Pixels | None
@@ -157,24 +157,35 @@ class _Reader:
     """Reads the files of one image, which must all be alike."""
 
     def __init__(self, image: Image) -> None:
-        self.first = image.recordings[0].file
-        stored, self.exif = _stored(self.first)
-        stored = _without_alpha(stored)
-        self.shape, self.is_eight_bit = stored.shape, stored.dtype.itemsize == 1
-        self._given_encoding = image.camera.encoding
-        self.encoding = choose_encoding(stored.dtype, self._given_encoding)
-        self._first = to_linear(stored, self.encoding), self.exif
+        self.first, self._given_encoding = image.recordings[0].file, image.camera.encoding
+        stored = _stored(self.first)
+        self.shape, self.is_coarse, self.exif = stored.color.shape, stored.is_coarse, stored.exif
+        self.opaque = np.ones(self.shape[:2], bool)
+        self.spaces: list[ColorSpace] = []
+        """Of every file read so far."""
+        self._first = self._decoded(stored, self.first)
+
+    def _decoded(self, stored: Stored, source: Any) -> tuple[Pixels, Exif]:
+        try:
+            if stored.color.shape != self.shape:
+                raise ValueError(
+                    f"it has shape {stored.color.shape}, but the photograph has {self.shape}"
+                )
+            if abs(stored.pixel_aspect - 1) > 0.01:
+                raise ValueError(
+                    f"its pixels have the aspect ratio {stored.pixel_aspect:.3g}, "
+                    "but the fit needs square ones"
+                )
+            space = stored.color_space(self._given_encoding)
+            if stored.alpha is not None:
+                self.opaque &= _opaque(stored.alpha)
+        except ValueError as error:
+            raise ValueError(f"{_name_of(source)}: {error}") from None
+        self.spaces.append(space)
+        return to_linear(stored.color, space, keeps_clipping=True), stored.exif
 
     def read(self, source: Any) -> tuple[Pixels, Exif]:
-        if source is self.first:
-            return self._first
-        stored, exif = _stored(source)
-        stored = _without_alpha(stored)
-        if stored.shape != self.shape:
-            raise ValueError(
-                f"{_name_of(source)} has shape {stored.shape}, but the photograph has {self.shape}"
-            )
-        return to_linear(stored, choose_encoding(stored.dtype, self._given_encoding)), exif
+        return self._first if source is self.first else self._decoded(_stored(source), source)
 
     def recording(self, table: Bracket | Recording) -> _Read:
         pixels, exif = self.read(table.file)
@@ -220,27 +231,29 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
     uv_size_mm = image.sample.uv_size_mm or default_uv_size_mm or width_mm
     rig = rig_of(image, (width, height), fov_deg, width_mm, uv_size_mm)
     _core.measure_rig(rig)  # refuses a bad one now, and not in the fit
-    mask = _mask_of(image.sample, width, height)
 
-    if image.brackets and reader.is_eight_bit and not image.camera.encoding:
+    recordings = [reader.recording(bracket) for bracket in image.recordings]
+    has_curve = any(space.encoding != "linear" for space in reader.spaces)
+    if image.brackets and has_curve and not image.camera.encoding:
         raise ValueError(
             "brackets must be linear, since a camera's tone curve spoils their sum; fit the "
             "shortest alone, or give an encoding if the files follow it exactly"
         )
-    recordings = [reader.recording(bracket) for bracket in image.recordings]
     settings, source = _settings(recordings)
     shortest = recordings[settings.index(min(settings))]
 
+    even = image.white_tile or image.camera.flat_field
+    tile = reader.recording(even) if even else None
+    mask = _mask_of(image.sample, reader.opaque)
+
     shading, tile_exposure, ratio = None, None, None
-    if image.white_tile:
-        tile = reader.recording(image.white_tile)
+    if tile and image.white_tile:
         ratio = _tile_ratio(shortest, tile, len(recordings) > 1)
         dark = shortest.dark if tile.dark is None and ratio in (None, 1) else tile.dark
         shading = _core.Shading.of_white_tile((tile.pixels, dark, 1), rig, mask)
         tile_exposure = math.pi * shading.level / image.white_tile.reflectance * (ratio or 1)
-    elif image.camera.flat_field:
-        flat = reader.recording(image.camera.flat_field)
-        shading = _core.Shading.of_flat_field((flat.pixels, flat.dark, 1), mask)
+    elif tile:
+        shading = _core.Shading.of_flat_field((tile.pixels, tile.dark, 1), mask)
     pixels = shortest.pixels
     if shading or shortest.dark is not None or len(recordings) > 1:
         brackets = zip(recordings, settings, strict=True)
@@ -257,8 +270,10 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
         mask,
         image,
         rig,
-        reader.encoding,
-        _EIGHT_BIT_CONTRAST if reader.is_eight_bit else 0,
+        reader.spaces[0].encoding,
+        tuple(space.name for space in reader.spaces),
+        not reader.opaque.all(),
+        _EIGHT_BIT_CONTRAST if reader.is_coarse else 0,
         width_mm,
         uv_size_mm,
         bool(is_from_exif),

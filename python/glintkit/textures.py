@@ -1,57 +1,50 @@
 """Parameter maps and environments, from files or arrays."""
 
-import os
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import _core, images
-from glintkit.encoding import Pixels, to_linear
+from glintkit.encoding import Pixels, is_quantised, plain_space, to_linear
 
 
-def _pixels(source: Any) -> NDArray[Any]:
-    """As (height, width, 1 or 3)."""
-    is_file = isinstance(source, str | os.PathLike)
-    pixels = images.read_photograph(source) if is_file else np.asarray(source)
-    if pixels.ndim not in (2, 3) or pixels.size == 0 or pixels.dtype.kind not in "fiub":
-        raise ValueError(f"an image must hold rows of numbers, but has shape {pixels.shape}")
-    _core.check_image_size(*pixels.shape[1::-1])
-    pixels = np.atleast_3d(pixels)
-    return pixels[..., : 1 if pixels.shape[2] < 3 else 3]
-
-
-def _is_quantised(pixels: NDArray[Any]) -> bool:
-    return pixels.dtype in (np.uint8, np.uint16)
-
-
-def _decoded(pixels: NDArray[Any], is_color: bool) -> Pixels:
-    if not _is_quantised(pixels):
-        return pixels.astype(np.float32)
-    return to_linear(pixels, "srgb" if is_color else "linear")
+def _colors(source: Any, greatest: float) -> Pixels:
+    """Those outside the gamut of sRGB are clipped, to the range from 0 to `greatest`."""
+    stored = images.stored_of(source, _core.check_image_size)
+    space = plain_space("linear", "as given")
+    if stored.pixels.dtype.kind == "f" or is_quantised(stored.pixels):
+        try:
+            space = stored.tagged_space() or plain_space("srgb", "as no tag says otherwise")
+        except ValueError as error:
+            raise ValueError(f"{source}: {error}; convert it to sRGB") from None
+    colors = to_linear(stored.color, space)
+    if space.to_srgb is not None:
+        colors = np.clip(colors, 0, greatest)
+    return np.broadcast_to(colors, (*colors.shape[:2], 3))
 
 
 def as_map(name: str, source: Any) -> Pixels:
-    """Floats are the values. 8 and 16 bits span 0 to 1: as sRGB for colours, and else linearly."""
-    pixels = _pixels(source)
-    is_color = name.endswith(("color", "f0"))
-    if _is_quantised(pixels) and name in ("log_density", "direction_deg"):
+    """Colours follow their file's tags, and data ignores them. 8 and 16 bits span 0 to 1."""
+    if name.endswith(("color", "f0")):
+        return _colors(source, greatest=1)
+    stored = images.stored_of(source, _core.check_image_size)
+    pixels = stored.color
+    if is_quantised(pixels) and name in ("log_density", "direction_deg"):
         raise ValueError(f"the map of {name} must hold floats, since {pixels.dtype} spans 0 to 1")
-    values = _decoded(pixels, is_color)
+    values = to_linear(pixels, plain_space("linear", "as data"))
     if name == "normal":
-        return _normals(values, _is_quantised(pixels))
-    if is_color:
-        return np.broadcast_to(values, (*values.shape[:2], 3))
+        return _normals(values, is_quantised(pixels))
     if np.ptp(values, axis=2).max() > 0.02:
         raise ValueError(f"the map of {name} must be grey, but its channels differ")
     return values[..., values.shape[2] // 2]
 
 
-def _normals(values: Pixels, is_quantised: bool) -> Pixels:
+def _normals(values: Pixels, is_unsigned: bool) -> Pixels:
     if values.shape[2] != 3:
         raise ValueError("the map of normal must have three channels")
     # A float file may hold either form, and only one of them has unit length.
-    forms = [2 * values - 1, *([] if is_quantised else [values])]
+    forms = [2 * values - 1, *([] if is_unsigned else [values])]
     normals = min(forms, key=lambda form: np.abs(np.linalg.norm(form, axis=2) - 1).mean())
     if (normals[..., 2] < -0.01).any():
         raise ValueError("the map of normal points into the surface; give one in tangent space")
@@ -59,8 +52,7 @@ def _normals(values: Pixels, is_quantised: bool) -> Pixels:
 
 
 def as_environment(source: Any) -> Pixels:
-    pixels = _pixels(source)
-    return np.broadcast_to(_decoded(pixels, is_color=True), (*pixels.shape[:2], 3))
+    return _colors(source, greatest=np.inf)
 
 
 def studio() -> Pixels:

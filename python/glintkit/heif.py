@@ -1,0 +1,33 @@
+"""HEIC and other HEIF files, through pillow-heif."""
+
+from pathlib import Path
+
+import numpy as np
+
+from glintkit import exif
+from glintkit.color_tags import ColorTags
+from glintkit.stored import SizeCheck, Stored
+
+
+def read_heif(path: Path, check_size: SizeCheck) -> Stored:
+    """The decoder turns the image upright, and EXIF's orientation only repeats that."""
+    import pillow_heif
+
+    try:
+        image = pillow_heif.open_heif(path, convert_hdr_to_8bit=False, hdr_to_16bit=False)
+        check_size(*image.size)
+        pixels = np.atleast_3d(np.asarray(image))[:, : image.size[0]]
+    except (ValueError, EOFError, SyntaxError, RuntimeError) as error:
+        raise ValueError(f"{path} cannot be read as HEIF: {str(error).strip()}") from None
+    if (bits := image.info["bit_depth"]) > 8:
+        # A shift alone would leave white short of 65,535.
+        pixels = pixels << (16 - bits) | pixels >> (2 * bits - 16)
+    tags, nclx = exif.tags_of_block(image.info["exif"]), image.info.get("nclx_profile")
+    colors = ColorTags(
+        code_points=nclx and (nclx["color_primaries"], nclx["transfer_characteristics"]),
+        icc_profile=image.info.get("icc_profile"),
+        exif_space=exif.color_space_of(tags),
+    )
+    across, down = image.info.get("pixel_aspect_ratio", (1, 1))
+    facts = exif.Exif.of(tags, *image.size)
+    return Stored(pixels, colors, facts, is_lossy=True, pixel_aspect=across / max(down, 1))

@@ -1,0 +1,82 @@
+"""An image as its file holds it, whatever the format."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glintkit.color_tags import ColorTags
+from glintkit.encoding import ColorSpace, is_quantised, plain_space
+from glintkit.exif import Exif
+
+SizeCheck = Callable[[int, int], None]
+
+_SAY_WHICH = "say what they are with --encoding linear or --encoding srgb (encoding= in Python)"
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    pixels: NDArray[Any]
+    """Upright, as (height, width, channels): grey or RGB, and then alpha if there is one."""
+    tags: ColorTags = field(default_factory=ColorTags)
+    exif: Exif = field(default_factory=Exif)
+    is_raw: bool = False
+    is_lossy: bool = False
+    """Whether it is as coarse as 8 bits, whatever its number type."""
+    pixel_aspect: float = 1
+
+    @classmethod
+    def of_array(cls, array: NDArray[Any], check_size: SizeCheck) -> "Stored":
+        shape = array.shape
+        if len(shape) not in (2, 3) or not 1 <= math.prod(shape[2:]) <= 4:
+            raise ValueError(
+                f"the image has shape {shape}, but must be (height, width) "
+                "or (height, width, 1 to 4 channels)"
+            )
+        if array.dtype.kind not in "fiub":
+            raise ValueError(f"an image must hold real numbers, but this one holds {array.dtype}")
+        check_size(shape[1], shape[0])
+        return cls(np.atleast_3d(array))
+
+    @property
+    def color(self) -> NDArray[Any]:
+        return self.pixels[..., : 3 if self.pixels.shape[2] >= 3 else 1]
+
+    @property
+    def alpha(self) -> NDArray[Any] | None:
+        return self.pixels[..., -1] if self.pixels.shape[2] in (2, 4) else None
+
+    @property
+    def is_coarse(self) -> bool:
+        return self.is_lossy or self.pixels.dtype.itemsize == 1
+
+    def color_space(self, given: str | None) -> ColorSpace:
+        """A photograph's. An encoding that is given replaces the tags."""
+        if self.pixels.dtype.kind != "f" and not is_quantised(self.pixels):
+            raise ValueError(
+                f"the pixels are {self.pixels.dtype}, but must be uint8, uint16 or floats"
+            )
+        if given is not None and not self.is_raw:
+            return plain_space(given, "by the encoding given and not by any tag")
+        if given not in (None, "linear"):
+            raise ValueError(f"encoding is '{given}', but camera raw is linear; leave it out")
+        try:
+            space = self.tagged_space()
+        except ValueError as error:
+            raise ValueError(f"{error}; convert the pixels to sRGB, or {_SAY_WHICH}") from None
+        if space is None:
+            raise ValueError(
+                "16-bit pixels without a colour tag may be linear or sRGB, and the two give "
+                f"different fits; {_SAY_WHICH}"
+            )
+        return space
+
+    def tagged_space(self) -> ColorSpace | None:
+        """By its tags or its number type. None for 16 bits without a tag."""
+        if self.is_raw:
+            return plain_space("linear", "developed from camera raw with its own white balance")
+        is_float = self.pixels.dtype.kind == "f"
+        return self.tags.space("linear" if is_float else "srgb" if self.is_coarse else None)
