@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 WEIGHTS = ("flake_brightness", "diffuse", "coat")
+# In the order that they are listed in. Any other parameter is of the camera or the room.
+PAINT_PARAMETERS = (
+    *("alpha", "roughness", "log_density", "flakes_per_mm2", "flake_tilt_deg", "flake_alpha"),
+    *("flake_tail", "anisotropy", "direction_deg", "alpha_x", "alpha_y", *WEIGHTS, "coat_alpha"),
+    *("relative_area", "density_spread"),
+)
 
 
 @dataclass(frozen=True)
@@ -130,12 +136,19 @@ class FitResult:
         """
         with replacing(Path(folder, "fit.json")) as partial:
             partial.write_text(json.dumps(self.to_dict(folder), indent=2, allow_nan=False) + "\n")
-        for outdated in ("report.html", "comparison.png") if self.lut else ():
-            Path(folder, outdated).unlink(missing_ok=True)
-        if report and self.lut:
-            from glintkit.report import write_report
+            # Before fit.json is replaced, so that a failure leaves the old fit with its own report.
+            if report and self.lut:
+                from glintkit.report import write_report
 
-            write_report(self, Path(folder))
+                write_report(self, Path(folder))
+            elif self.lut:
+                for outdated in ("report.html", "comparison.png"):
+                    Path(folder, outdated).unlink(missing_ok=True)
+
+    def _repr_html_(self) -> str:
+        from glintkit.display import result_html
+
+        return result_html(self)
 
     def __repr__(self) -> str:
         lines = [
