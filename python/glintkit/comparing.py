@@ -41,14 +41,22 @@ class Comparison:
         verdicts = [each.differs for each in self.parameters.values() if each.differs is not None]
         return any(verdicts) if verdicts else None
 
-    def __repr__(self) -> str:
-        headline = {
+    @property
+    def headline(self) -> str:
+        return {
             True: "The samples differ by more than their uncertainty.",
             False: "In what could be compared, the samples do not differ beyond their uncertainty.",
             None: "The samples cannot be compared.",
         }[self.differs]
+
+    def _repr_html_(self) -> str:
+        from glintkit.display import comparison_html
+
+        return comparison_html(self)
+
+    def __repr__(self) -> str:
         return "\n".join(
-            [headline, *(f"{name:20} {each}" for name, each in self.parameters.items())]
+            [self.headline, *(f"{name:20} {each}" for name, each in self.parameters.items())]
         )
 
 

@@ -107,13 +107,22 @@ class Material(Reflector):
 
         save_material(self, path)
 
-    def __repr__(self) -> str:
+    def changed_parameters(self) -> dict[str, Any]:
+        """Those that are not at their defaults."""
         usual = type(self)().parameters()
-        shown = [
-            f"{name}={value!r}"
+        return {
+            name: value
             for name, value in self.parameters().items()
             if value not in (None, usual[name])
-        ]
+        }
+
+    def _repr_html_(self) -> str:
+        from glintkit.display import material_html
+
+        return material_html(self)
+
+    def __repr__(self) -> str:
+        shown = [f"{name}={value!r}" for name, value in self.changed_parameters().items()]
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
