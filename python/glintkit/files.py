@@ -3,10 +3,19 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
+
+
+def _finish(partial: Path) -> None:
+    """Some libraries ignore a failed last write, but a file cut short has no room to grow."""
+    with partial.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.write(b"\0")
+        file.truncate(size)
+        os.fsync(file.fileno())
 
 
 @contextmanager
@@ -15,12 +24,18 @@ def replacing(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder, but must name a file")
+    if target.exists() and not target.is_file():
+        raise OSError(f"{path} is not an ordinary file, so it is not replaced")
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix.lower()}")
     try:
         yield partial
-        with partial.open("rb") as written:
-            os.fsync(written.fileno())
+        _finish(partial)
         partial.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(partial)):
+            error.filename = os.fspath(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # or it would hide the error that left nothing to remove
+            partial.unlink()
