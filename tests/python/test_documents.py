@@ -1,5 +1,6 @@
 """The notebooks and the manual's examples run."""
 
+import json
 import re
 from pathlib import Path
 
@@ -14,15 +15,31 @@ PAGES = [
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     if PYTHON_BLOCK.search(page.read_text())
 ]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
-def test_a_notebook_runs_and_shows_pictures(path):
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
+def test_a_notebook_runs_shows_its_pictures_and_leaves_no_file(path, tmp_path):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    (folder := tmp_path / "notebooks").mkdir()
     notebook = nbformat.read(path, 4)
-    nbclient.execute(notebook, cwd=path.parent)
+    nbclient.execute(notebook, cwd=folder)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert any("image/png" in output.get("data", {}) for output in outputs)
+    shown = [output.get("data", {}) for output in outputs]
+    figures = [each for each in shown if each.get("text/plain", "").startswith("<Figure")]
+    assert figures
+    assert all("image/png" in figure for figure in figures)
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
+def test_a_notebook_is_stored_without_output_and_its_links_lead_somewhere(path):
+    for cell in json.loads(path.read_bytes())["cells"]:
+        assert not cell.get("outputs")
+        if cell["cell_type"] == "markdown":
+            for link in re.findall(r"\]\(([^#)]+)", "".join(cell["source"])):
+                assert (path.parent / link).exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
