@@ -24,7 +24,7 @@ def _saturation(raw: Any) -> int:
 def _developed(raw: Any) -> NDArray[Any]:
     import rawpy
 
-    black, saturation = min(raw.black_level_per_channel), _saturation(raw)
+    black, saturation = min(raw.black_level_per_channel[:3]), _saturation(raw)
     if saturation <= black:
         raise ValueError(f"the raw file's white, {saturation}, is not above its black, {black}")
     pixels: NDArray[Any] = raw.postprocess(
@@ -34,7 +34,7 @@ def _developed(raw: Any) -> NDArray[Any]:
         output_bps=16,
         no_auto_bright=True,
         adjust_maximum_thr=0,
-        user_sat=saturation,
+        user_sat=saturation - black,  # LibRaw applies it after it has subtracted black
         # Undoes the gain of a lower saturation, so that brackets share a unit.
         bright=(saturation - black) / (raw.white_level - black),
     )
@@ -58,5 +58,10 @@ def read_raw(path: Path, check_size: SizeCheck) -> Stored:
                 pixels = _developed(raw)
         except rawpy.LibRawError as error:
             cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error
-            raise ValueError(f"{path} cannot be read as camera raw: {cause}") from None
-    return Stored(pixels, exif=exif.Exif.of(tags, *pixels.shape[1::-1]), is_raw=True)
+            raise ValueError(
+                f"{path} cannot be read as camera raw: it is damaged, or of a kind that LibRaw "
+                f"does not know ({cause})"
+            ) from None
+    facts = exif.Exif.of(tags, *pixels.shape[1::-1])
+    # Demosaicing spreads each pixel's noise to its neighbours, which looks like faint sparkle.
+    return Stored(pixels, exif=facts, is_raw=True, is_lossy=True)

@@ -74,10 +74,11 @@ class Capture:
     ) -> "Capture":
         """One photograph of a flat sample that about faces the camera, lit from the lens.
 
-        `fov_deg` is the horizontal field of view, if EXIF lacks it. 8-bit pixels are taken as sRGB
-        and floats as linear, unless `encoding` says otherwise; 16-bit ones need it. One UV unit
-        spans the photograph's width, unless `uv_size_mm` and the photographed `width_mm` say
-        otherwise. `region` is (x, y, width, height), and a `mask` is bright where pixels are used.
+        `fov_deg` is the horizontal field of view, if EXIF lacks it. `encoding` replaces a file's
+        colour tags. With neither, 8-bit pixels are sRGB, floats are linear and 16-bit ones are
+        refused. One UV unit spans the photograph's width, unless `uv_size_mm` and the photographed
+        `width_mm` say otherwise. `region` is (x, y, width, height), and a `mask` is bright where
+        pixels are used.
         """
         return cls.of(
             [{"file": image}],

@@ -31,7 +31,7 @@ def tags_of_tiff(file: BinaryIO) -> Tags:
             numbered = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
             has_interop = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
             numbered |= exif.get_ifd(ExifTags.IFD.Interop) if has_interop else {}
-        except (SyntaxError, struct.error):
+        except (SyntaxError, ValueError, OSError, struct.error):
             return {}
     return {ExifTags.TAGS.get(number, ""): value for number, value in numbered.items()}
 
@@ -41,11 +41,11 @@ def tags_of_block(block: bytes | None) -> Tags:
 
 
 def _number(tags: Tags, *names: str) -> float:
-    """The first that is positive and finite, or 0."""
+    """The first that is positive and of a sane size, or 0."""
     values = (tags.get(name) for name in names)
     firsts = (value[0] if isinstance(value, tuple) and value else value for value in values)
     numbers = (float(first) for first in firsts if isinstance(first, Real))
-    return next((number for number in numbers if 0 < number < math.inf), 0)
+    return next((number for number in numbers if 1e-9 < number < 1e9), 0)
 
 
 def color_space_of(tags: Tags) -> str | None:

@@ -12,6 +12,7 @@ import numpy as np
 from glintkit import primaries
 from glintkit.encoding import ColorSpace, Curve, Pixels, power
 
+_DAMAGED = "its ICC profile is damaged"
 _TAG_TABLE = 128
 _PARAMETER_COUNTS = {0: 1, 1: 3, 2: 4, 3: 5, 4: 7}
 
@@ -63,15 +64,13 @@ def _color_space(header: Any, tags: dict[bytes, memoryview]) -> ColorSpace:
     if model not in ("RGB", "GRAY"):
         raise ValueError(f"its ICC profile, {name}, is for {model}, and not RGB or grey")
     names = [b"kTRC"] if model == "GRAY" else [b"rTRC", b"gTRC", b"bTRC"]
-    colorants = [header.red_colorant, header.green_colorant, header.blue_colorant]
-    if (
-        header.connection_space.strip() != "XYZ"
-        or not all(each in tags for each in names)
-        or (model == "RGB" and not all(colorants))
-    ):
+    if header.connection_space.strip() != "XYZ" or not all(each in tags for each in names):
         raise ValueError(f"its ICC profile, {name}, has look-up tables, not curves and primaries")
     to_srgb = None
     if model == "RGB":
+        colorants = [header.red_colorant, header.green_colorant, header.blue_colorant]
+        if not all(colorants):
+            raise ValueError(_DAMAGED)
         to_srgb = primaries.from_xyz_columns(np.transpose([xyz for xyz, _ in colorants]))
     curves = tuple(_curve(tags[each]) for each in names)
     return ColorSpace(f"the file's ICC profile says: {name}", curves, to_srgb)
@@ -83,4 +82,4 @@ def read_profile(profile: bytes) -> ColorSpace:
     try:
         return _color_space(ImageCms.ImageCmsProfile(io.BytesIO(profile)).profile, _tags(profile))
     except (OSError, struct.error, UnicodeError):
-        raise ValueError("its ICC profile is damaged") from None
+        raise ValueError(_DAMAGED) from None

@@ -71,7 +71,7 @@ def _check_color_model(spec: Any) -> None:
 
 
 def _header(path: Path, kind: str) -> dict[Any, Any]:
-    """OpenImageIO reports an untagged PNG as sRGB, and drops cHRM and EXIF's mark of Adobe RGB."""
+    """OpenImageIO reports an untagged PNG as sRGB, and drops its cHRM and parts of EXIF."""
     from PIL import JpegImagePlugin, PngImagePlugin
 
     if kind not in ("png", "jpeg"):
@@ -84,9 +84,8 @@ def _header(path: Path, kind: str) -> dict[Any, Any]:
         raise ValueError(f"its header is damaged: {error}") from None
 
 
-def _color_tags(spec: Any, header: Mapping[Any, Any]) -> ColorTags:
+def _color_tags(spec: Any, header: Mapping[Any, Any], tags: exif.Tags) -> ColorTags:
     profile, white_first = spec.getattribute("ICCProfile"), header.get("chromaticity")
-    tags = exif.tags_of_block(header["exif"]) if "exif" in header else exif.tags_of_spec(spec)
     return ColorTags(
         code_points=spec.getattribute("CICP"),
         icc_profile=header.get("icc_profile") if profile is None else profile.tobytes(),
@@ -118,10 +117,12 @@ def _stored_of(image: Any, path: Path, check_size: SizeCheck) -> Stored:
         pixels = pixels[..., np.subtract(channels, span.start)]
     if kind == "openexr":
         pixels = in_display_window(pixels, spec)
+    header = _header(path, kind)
+    tags = {**exif.tags_of_spec(spec), **exif.tags_of_block(header.get("exif"))}
     return Stored(
         upright(pixels, spec.get_int_attribute("Orientation", 1)),
-        _color_tags(spec, _header(path, kind)),
-        exif.Exif.of(exif.tags_of_spec(spec), *pixels.shape[1::-1]),
+        _color_tags(spec, header, tags),
+        exif.Exif.of(tags, *pixels.shape[1::-1]),
         is_lossy=kind == "hdr",
         pixel_aspect=spec.get_float_attribute("PixelAspectRatio", 1) or 1,
     )

@@ -25,7 +25,7 @@ class Stored:
     exif: Exif = field(default_factory=Exif)
     is_raw: bool = False
     is_lossy: bool = False
-    """Whether it is as coarse as 8 bits, whatever its number type."""
+    """Whether faint texture may be the format's own work, as it may be in 8 bits."""
     pixel_aspect: float = 1
 
     @classmethod

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import saved_images
 
 import glintkit as gk
 from glintkit import images
@@ -61,6 +62,22 @@ def test_a_capture_file_and_a_comparison(tmp_path):
     assert re.search(
         r"alpha +DIFFERS", glintkit("compare", tmp_path / "one", tmp_path / "two").stdout
     )
+
+
+def test_a_phones_heic_needs_no_options(tmp_path):
+    light = np.rot90(gk.simulate_flash(width=160, height=120, fov_deg=67.3))
+    path = saved_images.write_heic(
+        tmp_path / "IMG 0042 é.HEIC",
+        saved_images.srgb(light @ saved_images.TO_P3.T),
+        icc_profile=saved_images.icc_profile(),
+        exif=saved_images.exif_block(6, {41989: 26}),
+    )
+    done = glintkit("fit", path, "-o", tmp_path / "blå fit")
+    assert done.returncode == 0, done.stderr
+    result = gk.load_fit(tmp_path / "blå fit")
+    assert result.alpha.value == pytest.approx(0.2, rel=0.05)
+    assert "Pixels are read as the file's ICC profile says: Test profile." in result.assumptions
+    assert result.capture.photographs[0].pixels.shape == (120, 160, 3)
 
 
 def test_exif_rotation_is_applied(tmp_path):

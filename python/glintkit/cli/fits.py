@@ -25,9 +25,7 @@ def fit(
     ] = None,
     encoding: Annotated[
         str | None,
-        Option(
-            metavar="srgb|linear", help="Needed for 16-bit files. 8-bit is sRGB; float, linear."
-        ),
+        Option(metavar="srgb|linear", help="Replaces colour tags. Untagged 16-bit files need it."),
     ] = None,
     width_mm: Annotated[float | None, Option(metavar="MM", help="The photographed width.")] = None,
     uv_size_mm: Annotated[
