@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 import typing
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -23,15 +25,13 @@ from pydantic import (
 )
 
 from glintkit.files import PathLike
+from glintkit.typed_paths import BACKSLASHES, path_of
 
 
 def _source(value: object, info: ValidationInfo) -> object:
     """A path from the description's folder, or an array."""
     if isinstance(value, str | os.PathLike):
-        typed = value.replace("\\", "/") if isinstance(value, str) else value
-        if any(character < " " for character in str(typed)):
-            raise ValueError(f"{value!r} has a control character; {_BACKSLASHES}")
-        return Path(info.context or "", Path(typed).expanduser()).absolute()
+        return path_of(value, info.context)
     if np.ndim(value) < 2:  # type: ignore[arg-type]
         raise ValueError(f"{value!r} is neither a file's name nor an array")
     return np.asarray(value)
@@ -51,7 +51,6 @@ def _file_table(value: object) -> object:
     return value if isinstance(value, Mapping | BaseModel) else {"file": value}
 
 
-_BACKSLASHES = "write a path with / or in single quotes, since \\ is an escape in double ones"
 Source = Annotated[Any, PlainValidator(_source), PlainSerializer(_relative, when_used="json")]
 Number = Annotated[float, BeforeValidator(_not_boolean)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -94,7 +93,7 @@ class Camera(Table):
     distance_mm: Positive | None = None
     angle_deg: Polar = 0
     azimuth_deg: Number = 0
-    encoding: str | None = None
+    encoding: Annotated[str, AfterValidator(str.lower)] | None = None
     flat_field: Annotated[Recording, BeforeValidator(_file_table)] | None = None
 
     @model_validator(mode="after")
@@ -265,7 +264,7 @@ def _explain(table: type[Table], error: Mapping[str, Any]) -> str:
         ]
         if steps[-1] in Settings.model_fields:
             homes.append("fit")
-        nearest = difflib.get_close_matches(steps[-1], keys, 1)
+        nearest = difflib.get_close_matches(steps[-1].lower(), keys, 1)
         hint = f"the keys there are {', '.join(keys)}"
         hint = f"did you mean {nearest[0]}?" if nearest else hint
         return f"{place} is not a key; " + (f"it belongs in [{homes[0]}]" if homes else hint)
@@ -283,7 +282,16 @@ def checked(table: type[_T], given: Mapping[str, Any], folder: PathLike = "") ->
     try:
         return table.model_validate(given, context=folder)
     except ValidationError as error:
-        raise ValueError(_explain(table, error.errors()[0])) from None
+        # A misspelt key is also a missing one, but says more as an unknown one.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise ValueError(_explain(table, first)) from None
+
+
+def _fault(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line, as its repr shows what an editor hides, such as a no-break space."""
+    number = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().rpartition("\n")[2]
+    return f", in {line!r}" + (f"; {BACKSLASHES}" if "\\" in line else "")
 
 
 def read_description(path: PathLike) -> Description:
@@ -293,7 +301,6 @@ def read_description(path: PathLike) -> Description:
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        hint = f"; {_BACKSLASHES}" if "\\" in text else ""
-        raise ValueError(f"{path} is not valid TOML: {error}{hint}") from None
+        raise ValueError(f"{path} is not valid TOML: {error}{_fault(text, error)}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

@@ -37,6 +37,9 @@ def load(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(".0", ""),
         CLEAN.replace('"shots/é 1.exr"', r"'shots\é 1.exr'"),
+        CLEAN.replace("shots/é 1.exr", r".\\Shots\\É 1.EXR"),
+        CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}"),
+        CLEAN.replace("[camera]", '[camera]\nencoding = "Linear"'),
         CLEAN.replace("[[image]]", "[image]"),
         CLEAN.replace("width_mm = 80.0", "pixel_mm = 0.625"),
         CLEAN.replace("light = {", "[light]\n#").replace(
@@ -57,6 +60,13 @@ def test_a_file_as_people_type_it(load, text):
     [
         ("fov_deg", "fov_degs", "camera.fov_degs is not a key; did you mean fov_deg"),
         ("angle_deg", "angel_deg", "image 1.light.angel_deg is not a key; did you mean angle_deg"),
+        ("fov_deg", "FOV", "camera.FOV is not a key; did you mean fov_deg"),
+        ("[camera]", "[Camera]", "Camera is not a key; did you mean camera"),
+        ("[[image]]", "[[images]]", "images is not a key; did you mean image"),
+        ("light =", 'white_tile = { flie = "a" }\nlight =', "flie is not a key; did you mean file"),
+        ("file =", "flie =", "image 1.flie is not a key; did you mean file"),
+        ("50.0", "50,5", "line 3.*'fov_deg = 50,5'$"),
+        ("= 50.0", "=\N{NO-BREAK SPACE}50", r"fov_deg =\\xa050"),
         ("width_mm", "fov_deg", r"it belongs in \[camera\]"),
         ("50.0", "true", "must be a number"),
         ("50.0", "nan", "finite"),
@@ -78,6 +88,26 @@ def test_a_file_as_people_type_it(load, text):
 def test_a_mistake_is_named(load, old, new, message):
     with pytest.raises(ValueError, match=message):
         load(CLEAN.replace(old, new))
+
+
+def test_a_file_that_is_not_utf8_is_named(load):
+    for encoding in ("utf-16", "cp1252"):
+        with pytest.raises(ValueError, match="save it as UTF-8"):
+            load(CLEAN.encode(encoding))
+
+
+def test_a_name_may_start_with_a_tilde(load, tmp_path):
+    images.write(tmp_path / "~1.exr", PIXELS)
+    assert load(CLEAN.replace("shots/é ", "~")).photographs[0].name == "~1.exr"
+
+
+def test_letter_case_decides_between_two_files(load, tmp_path):
+    images.write(tmp_path / "shots" / "É 1.exr", 2 * PIXELS)
+    if len(list((tmp_path / "shots").iterdir())) == 1:
+        pytest.skip("this file system ignores letter case")
+    np.testing.assert_array_equal(load(CLEAN).photographs[0].pixels[..., 0], PIXELS)
+    with pytest.raises(ValueError, match=r"could be É 1\.exr or é 1\.exr"):
+        load(CLEAN.replace(".exr", ".EXR"))
 
 
 def test_a_sample_that_the_camera_would_miss_is_refused(load):
