@@ -4,6 +4,7 @@ import csv
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ _PARAMETERS = (
 )
 _INDICES = ("sparkles_per_mm2", "area_fraction", "graininess")
 _QUARTILES = ("contrast_q25", "contrast_q50", "contrast_q75")
+# Some spreadsheets start a cell at a semicolon or a tab, and read full-width signs as plain ones.
+_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def _fingerprint(description: Description, folder: Path, lut: Lut) -> str:
@@ -35,6 +38,11 @@ def _fingerprint(description: Description, folder: Path, lut: Lut) -> str:
     states = [(s.st_size, s.st_mtime_ns) for s in (path.stat() for path in description.sources())]
     facts = [description.to_dict(folder.resolve()), states, lut.describe(), _core.version]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
+def _folder_name(panel: str) -> str:
+    escaped = quote(panel, " ", errors="surrogateescape")
+    return escaped if escaped.strip(".") else escaped.replace(".", "%2E")
 
 
 def _finished(description: Description, folder: Path, lut: Lut, report: bool) -> FitResult | None:
@@ -97,8 +105,8 @@ def _against(standard: FitResult, result: FitResult, lut: Lut, device: str) -> R
 
 def _cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
+    if isinstance(value, str):
+        return _FORMULA_START.sub(r"\1'", value)
     return f"{value:.6g}" if isinstance(value, float) else value
 
 
@@ -150,10 +158,7 @@ def fit_batch(
                 f"the standard was fitted with another LUT, {reference.lut_record['name']}"
             )
 
-    folders = {
-        name: output.with_suffix(".fits") / quote(name, " ", errors="surrogateescape")
-        for name in panels
-    }
+    folders = {name: output.with_suffix(".fits") / _folder_name(name) for name in panels}
     results = {name: _finished(panels[name], folders[name], table, reports) for name in panels}
     jobs = {
         name: functools.partial(_fit_panel, panels[name], folders[name], table, reports)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -82,4 +83,7 @@ def write_report(result: FitResult, folder: Path) -> None:
     )
     with replacing(folder / "report.html") as html, replacing(folder / "comparison.png") as picture:
         html.write_text(page, "utf-8", "replace")
-        figures.comparison(first).savefig(picture, pil_kwargs=dict(_QUICK_PNG))
+        with warnings.catch_warnings():
+            # The picture's font lacks some scripts, and the page has the name in full.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            figures.comparison(first).savefig(picture, pil_kwargs=dict(_QUICK_PNG))

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from html.parser import HTMLParser
 
 import pytest
 from simulated_captures import flash_photograph
@@ -52,6 +53,41 @@ def test_one_bad_capture_stops_nothing(lab):
         "True",
     )
     assert float(rows["panel 10"]["alpha_change"]) == pytest.approx(0.06, abs=0.01)
+
+
+def test_names_stay_text_in_the_table(lab):
+    formulas = ["+1", "-1", "@SUM(A1)", " =1", "\N{FULLWIDTH EQUALS SIGN}1"]
+    plain = ['a,"b"', "007", "..", "é 青"]
+    write_panel(lab / "names" / "p_...exr", 0.2)
+    for name in [*formulas, *plain, "a;=1"]:
+        (lab / "names" / f"p_{name}.exr").touch()
+    gk.fit_batch("rig.toml", "names/p_{panel}.exr", "all.csv")
+    assert set(table(lab / "all.csv")) == {*plain, "a;'=1", *(f"'{name}" for name in formulas)}
+    with (lab / "all.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=";") for cell in row]
+    assert not [cell for cell in cells if cell.startswith("=")]
+    assert len(times(lab)) == 1
+
+
+def test_a_name_that_is_not_utf8_fails_alone(lab):
+    write_panel(lab / "old" / "a.exr", 0.2)
+    (lab / "old" / os.fsdecode(b"caf\xe9.exr")).touch()
+    rows = gk.fit_batch("rig.toml", "old/*.exr", "all.csv")
+    assert [row["status"] for row in rows] == ["ok", "error"]
+    assert "not UTF-8; rename it" in rows[1]["message"]
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_names_stay_text_in_the_report(lab):
+    name = '<b id="x">&amp; {{ 1 }} $\\frac$ é 青.exr'
+    (lab / "shots" / "standard.exr").rename(lab / name)
+    gk.fit(gk.Capture.flash(lab / name, fov_deg=50)).save(lab / "fit")
+    texts, parser = [], HTMLParser()
+    parser.handle_data = texts.append
+    parser.feed((lab / "fit" / "report.html").read_text("utf-8"))
+    assert {f"{name}: glint fit", f"Glint fit of {name}", f"Photograph 1: {name}"} <= {
+        text.strip() for text in texts
+    }
 
 
 def test_a_rerun_fits_only_what_is_missing_or_changed(lab):
