@@ -112,8 +112,9 @@ struct MeasureView {
     const Surface<Real> surface(material, source);
     const Vec3<Real> view = read_vector<Real>(source, Field::view);
     const Vec3<Real> v = surface.inside(normalize(view));
-    const Vec2<Real> found = samples > 0 ? surface.lobe().split_albedo(v, samples)
-                                         : Vec2<Real>{surface.lobe().g1(v), 0.0F};
+    const Vec2<Real> found = samples > 0
+                                 ? surface.lobe().split_albedo(v, samples) * surface.relative_area()
+                                 : Vec2<Real>{surface.lobe().g1(v), 0.0F};
     const Real bad = surface.taint() + taint(view);
     values[0] = found.x + bad;
     values[1] = found.y + bad;

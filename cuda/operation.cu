@@ -5,14 +5,15 @@ namespace glintkit::cuda {
 namespace {
 
 constexpr int block_threads = 128;
-#ifndef LEAST
-#define LEAST 1
-#endif
-/// Walking the cells waits on the LUT, so more warps are worth spilling what the walk does not use.
-constexpr int least_blocks = LEAST;
+
+/// Jobs wait on memory and on the LUT, so more warps are worth spilling some registers.
+template <class Job>
+constexpr int least_blocks = 8;
+template <bool Glints>
+constexpr int least_blocks<RenderPixel<Glints>> = 6;
 
 template <class Job>
-__global__ void __launch_bounds__(block_threads, least_blocks)
+__global__ void __launch_bounds__(block_threads, least_blocks<Job>)
     operation_kernel(const __grid_constant__ EachSample<Job> each) {
   if (const std::int64_t i = thread_index(); i < each.list.count) {
     each(i);

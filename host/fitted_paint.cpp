@@ -14,7 +14,7 @@ double value_of(const Estimates& estimates, const std::string& name, double othe
 }  // namespace
 
 MaterialParameters fitted_paint(const Estimates& parameters, const Estimates& colors,
-                                const Lut& lut) {
+                                const Lut& lut, bool is_calibrated) {
   const auto value = [&](const char* name, double otherwise) {
     return value_of(parameters, name, otherwise);
   };
@@ -42,16 +42,18 @@ MaterialParameters fitted_paint(const Estimates& parameters, const Estimates& co
   const double shading = value("coat_shading", 0);
   const double shaded = shading / square(1 - Paint::coat_f0);
   const double gain = 1 - shading + shaded;
-  return {.workflow = Workflow::paint,
-          .base_color = color("base", gain * value("diffuse", 0)),
-          .lobe_color = color("flake", gain * needed("flake_brightness") / glint.relative_area),
-          .glint = Glint(glint, lut),
-          .direction_deg = value("direction_deg", 0),
-          .sparkle_tint = value_of(colors, "sparkle_tint", 0),
-          .coat = value("coat", 0) / Paint::coat_f0,
-          .coat_alpha = value("coat_alpha", MaterialParameters{}.coat_alpha),
-          .coat_color = color("coat", 1),
-          .coat_shading = shaded / gain};
+  const double unit = is_calibrated ? 1 : 1 / pi;
+  return {
+      .workflow = Workflow::paint,
+      .base_color = color("base", unit * gain * value("diffuse", 0)),
+      .lobe_color = color("flake", unit * gain * needed("flake_brightness") / glint.relative_area),
+      .glint = Glint(glint, lut),
+      .direction_deg = value("direction_deg", 0),
+      .sparkle_tint = value_of(colors, "sparkle_tint", 0),
+      .coat = unit * value("coat", 0) / Paint::coat_f0,
+      .coat_alpha = value("coat_alpha", MaterialParameters{}.coat_alpha),
+      .coat_color = color("coat", 1),
+      .coat_shading = shaded / gain};
 }
 
 }  // namespace glintkit

@@ -157,7 +157,7 @@ Evaluation Material::shared_grid(const Glint& glint, const GlintArrays& arrays) 
   make_room("light", pairs.at("light"), {3}, arrays.view.shape.size() - 1);
   const Call terms_call(*this, {light(), view()}, pairs);
   grid.shape.push_back(3);
-  const auto work = [=, *this](Backend& backend, const Output& out) {
+  Evaluation::Work work = [=, *this](Backend& backend, const Output& out) {
     const std::int64_t directions = terms_call.list.count;
     const Scratch terms = backend.scratch(directions * FindTerms::channels());
     backend.evaluate({FindTerms{resident(model_, backend)}, terms_call.fields, smooth_core_seconds},
@@ -185,8 +185,10 @@ Evaluation Material::shared_grid(const Glint& glint, const GlintArrays& arrays) 
                        out.from(first * axes.samples_per_uv() * 3));
     }
   };
-  return {
-      grid.shape, {axes.uv, axes.footprints, axes.lights, axes.views}, grid.core_seconds / 3, work};
+  return {grid.shape,
+          {axes.uv, axes.footprints, axes.lights, axes.views},
+          grid.core_seconds / 3,
+          std::move(work)};
 }
 
 }  // namespace glintkit

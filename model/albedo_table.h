@@ -37,7 +37,7 @@ struct AlbedoTable {
   /// can follow.
   template <class Real>
   GLINTKIT_INLINE Real trend(Real cosine, Real projected2) const {
-    const Real length = sqrt(projected2 + square(cosine));
+    const Real length = sqrt(projected2 + square(cosine) + 1e-12F);
     return is_schlick ? square(length / (length + 0.15F)) : Real(1.0F);
   }
 

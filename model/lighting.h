@@ -54,15 +54,18 @@ class Viewed {
       const BrdfTerms<Real> terms = surface_.terms(d, energy_);
       const Vec2<Real> place = environment.place_of(light);
       const Real map_pdf = environment.pdf(light, place) + 1e-20F;
+      const Real diffuse_pdf = max(d.l.z, 0.0F) * (1 / pi);
       Vec3<Real> weight = grey<Real>(0.0F);
       if (strategy != Strategy::specular) {
         const Real coat_pdf =
             surface_.has_coat() ? coat.ndf(d) * coat.sampled_share(d) : Real(0.0F);
-        weight = terms.rest * (1.0F / (map_pdf + max(d.l.z, 0.0F) * (1 / pi) + coat_pdf));
+        weight = terms.rest * (1.0F / (map_pdf + diffuse_pdf + coat_pdf));
       }
       if (strategy == Strategy::map || strategy == Strategy::specular) {
         const HuedNdf<Real> found = ndf(d, nullptr);
-        const Real pdf = found.plain * surface_.lobe().sampled_share(d) / max(mass.total, 1e-20F);
+        const Real pdf =
+            is_fuzz() ? diffuse_pdf
+                      : found.plain * surface_.lobe().sampled_share(d) / max(mass.total, 1e-20F);
         weight = weight + terms.gain * found.rgb(surface_.tints()) * (1.0F / (map_pdf + pdf));
       }
       sum = sum + weight * environment.radiance(place) * max(d.l.z, 0.0F);
@@ -73,6 +76,11 @@ class Viewed {
  private:
   enum class Strategy : std::uint8_t { map, specular, diffuse, coat };
 
+  /// A bare fuzz lobe is broad, and has no sampler of its own.
+  GLINTKIT_INLINE bool is_fuzz() const {
+    return !Glints && surface_.lobe().distribution == Distribution::fuzz;
+  }
+
   GLINTKIT_INLINE Vec3<Real> inside(const Vec3<Real>& w) const {
     return surface_.inside(frame_.inside(w));
   }
@@ -82,7 +90,7 @@ class Viewed {
 
   GLINTKIT_INLINE Vec3<Real> sample(Strategy strategy, const PatchMass<Real>& mass,
                                     const Vec3<Real>& random) const {
-    if (strategy == Strategy::diffuse) {
+    if (strategy == Strategy::diffuse || is_fuzz()) {
       return diffuse_light(random);
     }
     const Microfacets<Real> smooth =

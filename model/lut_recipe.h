@@ -13,6 +13,8 @@ struct LutRecipe {
   std::uint32_t seed = 0;
   /// The published table is written at texel edges, although it is read at texel centres.
   bool at_texel_edges = false;
+  /// Found here, since a GPU's division is an ulp off, which the quantile's tail magnifies.
+  float per_row = 1 / static_cast<float>(shape.rows);
 
   GLINTKIT_INLINE int gaussians() const { return 1 << (shape.levels - 1); }
   GLINTKIT_INLINE float texel_width() const {
@@ -24,8 +26,7 @@ struct LutRecipe {
   GLINTKIT_INLINE Real stratified_centre(Real row, std::uint32_t gaussian) const {
     const std::uint32_t key = random_word(gaussian, seed);
     const Real jitter = signed_fraction<Real>(random_word(to_bits(row), ~key) >> 1U);
-    const Real fraction =
-        (permute(row, shape.rows, key) + jitter) * (1 / static_cast<float>(shape.rows));
+    const Real fraction = (permute(row, shape.rows, key) + jitter) * per_row;
     const float deviation = sqrt(square(alpha) / 2 - square(lobe_width));
     return min(normal_quantile(min(fraction, 1.0F)) * deviation, lut_reach(alpha));
   }

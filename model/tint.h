@@ -21,7 +21,8 @@ struct Tints {
   Vec2<Real> red, green, blue;
 };
 
-/// Green makes up for red and blue, so that each sparkle keeps its luminance.
+/// Green makes up for red and blue, so that each sparkle keeps its luminance, as far as there is
+/// green enough.
 template <class Real>
 GLINTKIT_INLINE Tints<Real> tints_of(const Vec3<Real>& color, Real strength) {
   const Vec2<Real> others{red_luminance * color.x, blue_luminance * color.z};

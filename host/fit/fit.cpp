@@ -38,6 +38,12 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
   judge(result, unknowns, findings);
   const FittedColors colors = fit_colors(unknowns, x, options.lut, findings.has_sparkle);
   result.colors = colors.estimates;
+  if (const auto tint = result.colors.find("sparkle_tint");
+      tint != result.colors.end() && tint->second.value > 0.2 && tint->second.low == 0) {
+    result.warnings.emplace_back(
+        "The sparkles' many colours may be the work of the sensor's colour mosaic. If the sample "
+        "shows none, set the material's sparkle_tint to 0.");
+  }
 
   for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
     const Luminance& luminance = shot.luminance;

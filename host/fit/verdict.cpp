@@ -113,6 +113,14 @@ class Judge {
       result_.warnings.emplace_back(
           "A smooth render does not match the texture either. Check the pictures.");
     }
+    if (const VectorXd& x = findings_.solution.x;
+        !parameters_["ambient"].is_held() &&
+        pi * parameters_.get(x, "ambient") > 0.25 * parameters_.get(x, "diffuse") &&
+        parameters_.get(x, "ambient") > 0.01 * parameters_.get(x, "flake_brightness")) {
+      result_.warnings.emplace_back(
+          "Much of the base's brightness is put down to ambient light, which a material leaves "
+          "out. If the room was dark, fix ambient at 0.");
+    }
     if (findings_.flakes.is_count_clipped) {
       result_.warnings.emplace_back(
           "Sparkles are clipped, which leaves flakes_per_mm2 in doubt. Add a shorter "

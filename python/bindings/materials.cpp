@@ -98,13 +98,13 @@ void bind_materials(py::module_& module) {
       .def("map_limits", [](const Material& self, const std::string& name) {
         const MapKind& kind = map_kind(self, name);
         const Setting& setting = self.model()[kind.fields[0]];
-        return std::tuple(setting.low, setting.high);
+        return std::tuple(setting.low, setting.high, kind.components);
       });
   module.def("preset_names", preset_names);
   module.def("preset", preset);
   module.def("fitted_paint", [](const GivenEstimates& parameters, const GivenEstimates& colors,
-                                const LutHandle& lut) {
-    return fitted_paint(estimates_of(parameters), estimates_of(colors), lut.lut);
+                                const LutHandle& lut, bool is_calibrated) {
+    return fitted_paint(estimates_of(parameters), estimates_of(colors), lut.lut, is_calibrated);
   });
 }
 

@@ -11,17 +11,11 @@ from glintkit.files import PathLike
 from glintkit.lut import Lut, resolve_lut
 from glintkit.photograph import Photograph
 from glintkit.progress import Report, reporter
-from glintkit.results import FORMAT, FitResult
-
-_FIRST_PARAMETERS = (
-    *("alpha", "roughness", "log_density", "flakes_per_mm2", "flake_tilt_deg", "flake_alpha"),
-    *("flake_tail", "anisotropy", "direction_deg", "alpha_x", "alpha_y", "flake_brightness"),
-    *("diffuse", "coat", "coat_alpha", "relative_area", "density_spread"),
-)
+from glintkit.results import FORMAT, PAINT_PARAMETERS, FitResult
 
 
 def _estimates(raw: Mapping[str, tuple[float | None, ...]]) -> dict[str, Any]:
-    names = [name for name in _FIRST_PARAMETERS if name in raw] + list(raw)
+    names = [name for name in PAINT_PARAMETERS if name in raw] + list(raw)
     return {name: dict(zip(("value", "low", "high"), raw[name], strict=True)) for name in names}
 
 

@@ -1,4 +1,4 @@
-"""HEIC and other HEIF files, through pillow-heif."""
+"""HEIC and other HEIF files, through libheif."""
 
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from glintkit.stored import SizeCheck, Stored
 
 def read_heif(path: Path, check_size: SizeCheck) -> Stored:
     """The decoder turns the image upright, and EXIF's orientation only repeats that."""
-    import pillow_heif
+    import pi_heif  # pillow-heif without its encoder, and so without the GPL
 
     try:
-        image = pillow_heif.open_heif(path, convert_hdr_to_8bit=False, hdr_to_16bit=False)
+        image = pi_heif.open_heif(path, convert_hdr_to_8bit=False, hdr_to_16bit=False)
         check_size(*image.size)
         pixels = np.atleast_3d(np.asarray(image))[:, : image.size[0]]
     except (ValueError, EOFError, SyntaxError, RuntimeError) as error:

@@ -1,6 +1,7 @@
 """Image files. The library that reads a format is imported only when one is touched."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,6 +30,15 @@ def _as_text(path: PathLike) -> str:
         return str(path).encode().decode()
     except UnicodeEncodeError:
         raise ValueError(f"the name {str(path)!a} is not UTF-8; rename it") from None
+
+
+def _stop_exr_threads() -> None:
+    """A forked child has none of OpenEXR's threads, and would wait for them for ever."""
+    if oiio := sys.modules.get("OpenImageIO"):
+        oiio.attribute("exr_threads", -1)
+
+
+os.register_at_fork(after_in_child=_stop_exr_threads)
 
 
 @contextmanager

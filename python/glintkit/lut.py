@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import io
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
@@ -88,6 +89,12 @@ class Lut:
         picture = io.BytesIO()
         self.figure().savefig(picture, format="png", dpi=80)
         return picture.getvalue()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lut) and are_same_lut(self.describe(), other.describe())
+
+    def __hash__(self) -> int:
+        return hash((self.values.shape, self.alpha))
 
     def __reduce__(self) -> tuple[object, ...]:
         return _from_values, (self.values, self.alpha, self.name, self.recipe)
@@ -184,7 +191,9 @@ def resolve_lut(lut: Lut | PathLike) -> Lut:
         return lut
     if lut in PRESETS:
         return _preset(lut)
-    if not (Path(lut).suffix or (lut and Path(lut).is_dir())):
+    if not (
+        lut and isinstance(lut, str | os.PathLike) and (Path(lut).suffix or Path(lut).is_dir())
+    ):
         raise ValueError(
             f"lut is '{lut}', but must be {', '.join(PRESETS)}, or a LUT's file or folder"
         )

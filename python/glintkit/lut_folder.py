@@ -1,5 +1,6 @@
 """A glint LUT as Chermain et al. ship it: one EXR for each level of each three rows."""
 
+import errno
 import itertools
 import json
 import re
@@ -89,7 +90,11 @@ def _replacing_table(path: PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, partial)
             target.rename(previous)
-        partial.rename(target)
+        try:
+            partial.rename(target)
+        except OSError as error:
+            if error.errno != errno.ENOTEMPTY:  # else a rival wrote last, and its table stands
+                raise
     except BaseException:
         if previous.exists() and not target.exists():
             previous.rename(target)

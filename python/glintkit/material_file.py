@@ -58,7 +58,12 @@ def read_json(path: PathLike) -> dict[str, Any]:
 
 def _lut_of(record: Any, folder: Path) -> lut.Lut | PathLike:
     if isinstance(record, str):
-        return record if record in lut.PRESETS else folder / record.replace("\\", "/")
+        path = folder / record.replace("\\", "/")
+        return (
+            path
+            if record not in (*lut.PRESETS, "") and (Path(record).suffix or path.is_dir())
+            else record
+        )
     try:
         values = np.frombuffer(base64.b64decode(record["halves"]), "<f2").reshape(record["shape"])
         return lut.Lut(_core.Lut(values, record["alpha"]), str(record["name"]))

@@ -23,10 +23,8 @@ def numbers(name: str, given: object, count: int = 1) -> tuple[float, ...]:
     if values.dtype.kind not in "fiu":
         raise ValueError(f"{name} is {given!r}, but must be {wanted}")
     if values.shape not in ((), (count,)):
-        raise ValueError(
-            f"{name} has shape {values.shape}, but must be {wanted}; "
-            f"give a value for each sample to the call, as in brdf(..., {name}=array)"
-        )
+        hint = f"; a map goes to the call, as in brdf(..., {name}=array)" if values.size > 4 else ""
+        raise ValueError(f"{name} has shape {values.shape}, but must be {wanted}{hint}")
     return tuple(np.broadcast_to(values, count).astype(float).tolist())
 
 

@@ -72,7 +72,7 @@ class Reflector:
 
     @classmethod
     def _parameter_names(cls) -> list[str]:
-        return list(dict.fromkeys([*cls.__dataclass_fields__, "roughness"]))
+        return list(dict.fromkeys([*(field.name for field in fields(cls)), "roughness"]))
 
     def __reduce__(self) -> tuple[object, ...]:
         return functools.partial(type(self), **self.parameters()), ()
@@ -160,12 +160,13 @@ class Reflector:
         device: str = "auto",
         dtype: DTypeLike | None = None,
         chunk_bytes: int = streaming.CHUNK_BYTES,
+        **named: Array,
     ) -> Iterator[tuple[slice, Array]]:
         """Yields (rows, block) in order. Rows count the first argument's vectors, flattened.
 
         A block holds at most `chunk_bytes`, or one row if that is more.
         """
-        return streaming.chunks(*self._grid_plan(axes, quantity, {}), device, dtype, chunk_bytes)
+        return streaming.chunks(self._streamed(axes, quantity, named), device, dtype, chunk_bytes)
 
     def save_grid(
         self,
@@ -175,9 +176,19 @@ class Reflector:
         device: str = "auto",
         dtype: DTypeLike | None = None,
         progress: bool | Report = True,
+        **named: Array,
     ) -> None:
         """Streams the grid to a .npy file, which `numpy.load(path, mmap_mode="r")` reads."""
-        streaming.save(path, *self._grid_plan(axes, quantity, {}), device, dtype, progress)
+        streaming.save(path, self._streamed(axes, quantity, named), device, dtype, progress)
+
+    def _streamed(
+        self, axes: Sequence[Array], quantity: str | None, named: dict[str, Array]
+    ) -> streaming.Grid:
+        plan, arrays = self._grid_plan(axes, quantity, named)
+        items = [
+            self.core.map_limits(name)[2] for name, array in named.items() if array is not None
+        ]
+        return streaming.Grid(plan, arrays, [count > 1 for count in items])
 
     def _is_plain(self, call: str, arrays: Sequence[Array]) -> bool:
         return call in ("ndf", "brdf") and len(arrays) == (4 if self.has_glints else 2)
@@ -232,7 +243,7 @@ class Reflector:
 
     def _check_map(self, name: str, array: Array) -> None:
         """The core only gives NaN for a value out of range."""
-        low, high = self.core.map_limits(name)
+        low, high, _ = self.core.map_limits(name)
         values = np.asarray(array)
         if values.size and values.dtype.kind in "fiu":
             for value in (np.fmin.reduce(values, None), np.fmax.reduce(values, None)):

@@ -43,8 +43,13 @@ class Subject:
 
     @classmethod
     def of(cls, source: "Source | Subject", lut: Lut | PathLike | None = None) -> "Subject":
-        if isinstance(source, Subject):
-            return source
+        subject = source if isinstance(source, Subject) else cls._read(source, lut)
+        if lut is not None and subject.pixel_size_uv is None:
+            raise ValueError("a material brings its own LUT; --lut (lut=) is only for a fit")
+        return subject
+
+    @classmethod
+    def _read(cls, source: "Source", lut: Lut | PathLike | None) -> "Subject":
         if isinstance(source, Reflector):
             return cls(source)
         from glintkit.material_file import load_material, read_json
@@ -82,6 +87,7 @@ def render(
     scene: Scene | None = None,
     *,
     light_turn_deg: float = 0,
+    lut: Lut | PathLike | None = None,
     device: str = "auto",
     out: Array | None = None,
     dtype: DTypeLike | None = None,
@@ -91,8 +97,9 @@ def render(
 
     `source` is a material, a lobe, a fit's result, a preset's name, or a material's or fit's file.
     `light_turn_deg` turns all light about the vertical. With `out` on a GPU, the image stays there.
+    `lut` is a saved fit's LUT, if that was not a preset.
     """
-    subject, scene = Subject.of(source), _scene_of(scene, options)
+    subject, scene = Subject.of(source, lut), _scene_of(scene, options)
     evaluation = _core.render(
         subject.material.core,
         scene.settings,
@@ -136,6 +143,7 @@ def animate(
     sweep_deg: float = 40,
     fps: float = 25,
     exposure: float = 0,
+    lut: Lut | PathLike | None = None,
     device: str = "auto",
     progress: bool | Report = True,
     **options: Any,
@@ -146,7 +154,7 @@ def animate(
     """
     from PIL import Image
 
-    subject, scene, name = Subject.of(source), _scene_of(scene, options), Path(path).name
+    subject, scene, name = Subject.of(source, lut), _scene_of(scene, options), Path(path).name
     digits = re.search("#+", name)
     suffix = checked_suffix(path, STILLS if digits else MOVIES, "an animation")
     if not 2 <= frames <= 10_000 or not 1 <= fps <= 50:
@@ -185,22 +193,28 @@ def contact_sheet(
     scene: Scene | None = None,
     *,
     exposure: float = 0,
+    lut: Lut | PathLike | None = None,
     device: str = "auto",
     **options: Any,
 ) -> "Figure":
     """A glint material at each density, across, and each roughness, down, pixel for pixel."""
     from matplotlib.figure import Figure
 
-    subject = Subject.of(source)
+    subject = Subject.of(source, lut)
     scene = _scene_of(scene, options if scene else {"width": 256, **options})
     if not subject.material.has_glints:
         raise ValueError("a contact sheet varies the density of glints, and this material has none")
+    if fixed := [
+        name for name in scene.maps if name.startswith(("log_density", "roughness", "alpha"))
+    ]:
+        raise ValueError(f"a contact sheet varies {fixed[0]}, so it takes no map of that")
     margin, (across, down) = 30, scene.size
     width, height = margin + across * len(log_densities), margin + down * len(roughnesses)
     if min(width, height) == margin:
         raise ValueError("a contact sheet needs at least one density and one roughness")
     _core.check_image_size(width, height)
     figure = Figure(figsize=((width + 0.01) / 100, (height + 0.01) / 100), dpi=100)
+    figure.add_axes((0, 0, 1, 1)).set_axis_off()  # a notebook does not draw a figure without axes
 
     def label(x: float, y: float, text: str, rotation: float = 0) -> None:
         figure.text(x / width, y / height, text, ha="center", va="center", rotation=rotation)

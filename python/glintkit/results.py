@@ -106,7 +106,8 @@ class FitResult:
             for table in (self.parameters, self.colors)
         )
         table = self.fitted_lut(lut)
-        return material_of(_core.fitted_paint(parameters, colors, table.core), table)
+        is_calibrated = self.brightness == "absolute"
+        return material_of(_core.fitted_paint(parameters, colors, table.core, is_calibrated), table)
 
     def render(self, photograph: int = 0) -> Pixels:
         """The fitted paint as that photograph would show it: linear, (height, width, 3)."""

@@ -29,6 +29,6 @@ def slope_plot(glint: Glint, uv: NDArray[Any], footprint: NDArray[Any], device: 
     titles = (f"This footprint: level {found.level:.2f}, {found.cells:.0f} cells", "Mean over UV")
     for axes, density, title in zip(figure.subplots(1, 2), (own, mean), titles, strict=True):
         image = axes.imshow(density, "magma", norm, origin="lower", extent=(-reach, reach) * 2)
-        axes.set(title=title, xlabel="Slope in x", ylabel="Slope in y")
+        axes.set(title=title, xlabel="Slope along the lobe's x", ylabel="Slope along its y")
     figure.colorbar(image, ax=figure.axes, label="Density over slope", shrink=0.9)
     return figure

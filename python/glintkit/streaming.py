@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,35 +16,53 @@ from glintkit.spaces import Array, gpu_of, space_of, to_host
 CHUNK_BYTES = 1 << 28
 
 
-def _shape(plan: Plan, axes: Sequence[Array]) -> tuple[int, ...]:
-    borrowed = borrow(axes, space_of(axes))
-    return tuple(plan(borrowed).shape)
+@dataclass(frozen=True)
+class Grid:
+    plan: Plan
+    arrays: Sequence[Array]
+    """The axes, and then any maps, which go with the first axis."""
+    are_vectors: Sequence[bool]
+    """For each map."""
+
+    def shape(self) -> tuple[int, ...]:
+        borrowed = borrow(self.arrays, space_of(self.arrays))
+        return tuple(self.plan(borrowed).shape)
+
+    def part(self, rows: slice) -> list[Array]:
+        first, *others = self.arrays
+        axes = len(others) - len(self.are_vectors)
+        maps = [
+            _map_rows(np.asarray(to_host(array)), is_vector, first.shape[:-1], rows)
+            for array, is_vector in zip(others[axes:], self.are_vectors, strict=True)
+        ]
+        return [_flat_rows(first, rows.start, rows.stop), *others[:axes], *maps]
+
+
+def _map_rows(array: Array, is_vector: bool, places: Sequence[int], rows: slice) -> Array:
+    vectors = array if is_vector else array[..., None]
+    part = _flat_rows(np.broadcast_to(vectors, (*places, vectors.shape[-1])), rows.start, rows.stop)
+    return part if is_vector else part[:, 0]
 
 
 def chunks(
-    plan: Plan, axes: Sequence[Array], device: str, dtype: DTypeLike | None, chunk_bytes: int
+    grid: Grid, device: str, dtype: DTypeLike | None, chunk_bytes: int
 ) -> Iterator[tuple[slice, Array]]:
-    samples = math.prod(_shape(plan, axes))
-    first = np.asarray(axes[0]) if gpu_of(axes[0]) is None else axes[0]
-    count = math.prod(first.shape[:-1])
+    samples = math.prod(grid.shape())
+    first, *others = grid.arrays
+    grid = replace(grid, arrays=[np.asarray(first) if gpu_of(first) is None else first, *others])
+    count = math.prod(grid.arrays[0].shape[:-1])
     step = max(chunk_bytes * count // max(samples * result_dtype(dtype).itemsize, 1), 1)
     for start in range(0, count, step):
         rows = slice(start, min(start + step, count))
-        part = (_flat_rows(first, rows.start, rows.stop), *axes[1:])
-        yield rows, evaluate(plan, part, device, None, dtype)
+        yield rows, evaluate(grid.plan, grid.part(rows), device, None, dtype)
 
 
 def save(
-    path: PathLike,
-    plan: Plan,
-    axes: Sequence[Array],
-    device: str,
-    dtype: DTypeLike | None,
-    progress: bool | Report,
+    path: PathLike, grid: Grid, device: str, dtype: DTypeLike | None, progress: bool | Report
 ) -> None:
-    shape, item = _shape(plan, axes), result_dtype(dtype)
+    shape, item = grid.shape(), result_dtype(dtype)
     size = math.prod(shape) * item.itemsize
-    on_host = [to_host(axis) for axis in axes]
+    on_host = replace(grid, arrays=[to_host(array) for array in grid.arrays])
     with replacing(path) as partial, partial.open("wb") as file, reporter(progress) as report:
         if size > (free := shutil.disk_usage(partial).free):
             raise OSError(
@@ -51,7 +70,7 @@ def save(
             )
         header = {"descr": item.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
-        for _, block in chunks(plan, on_host, device, item, CHUNK_BYTES):
+        for _, block in chunks(on_host, device, item, CHUNK_BYTES):
             file.write(block)
             report("Writing the grid", min(file.tell() / max(size, 1), 1))
 

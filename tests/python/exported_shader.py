@@ -30,7 +30,7 @@ in vec2 screen;
 out vec4 color;
 void main() {
   vec3 to_eye = vec3(0.5 - screen, eye_height);
-  float irradiance = eye_height * eye_height / dot(to_eye, to_eye);
+  float irradiance = 3.14159265 * eye_height * eye_height / dot(to_eye, to_eye);
   color = vec4(shade(screen * uv_width, to_eye, to_eye, vec3(irradiance)), 1.0);
 }
 """

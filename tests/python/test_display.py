@@ -85,3 +85,8 @@ def test_a_paint_fitted_in_other_units_is_not_shown_as_white(shown):
     page = shown(gk.Paint(base_color=(100, 200, 600), flake_color=300))
     assert "Dimmed" in page.text
     assert (page.image(SPHERE).max(2) == 1).mean() < 0.1
+
+
+def test_a_contact_sheet_shows_in_a_notebook():
+    tools = pytest.importorskip("IPython.core.pylabtools")
+    assert tools.print_figure(gk.contact_sheet("glitter", [15], [0.5], width=32))

@@ -55,10 +55,13 @@ def test_a_rough_lobe_loses_energy_without_it(device, masking):
     np.testing.assert_allclose(lobe.split_albedo(VIEWS, device=device).sum(1), found, atol=2e-3)
 
 
-def test_the_split_albedo_gives_any_f0(device):
-    lobe = gk.Beckmann(alpha=(0.2, 0.5), f0=0.3)
+@pytest.mark.parametrize(
+    ("lobe", "f0"),
+    [(gk.Beckmann(alpha=(0.2, 0.5), f0=0.3), 0.3), (gk.Glint(alpha=0.4, relative_area=0.3), 1)],
+)
+def test_the_split_albedo_gives_any_f0(device, lobe, f0):
     split = lobe.split_albedo(VIEWS, device=device)
-    np.testing.assert_allclose(split @ (0.3, 1), albedo(lobe, device), atol=2e-3)
+    np.testing.assert_allclose(split @ (f0, 1), albedo(lobe, device), atol=2e-3)
 
 
 @pytest.mark.parametrize("alpha", [0.01, 0.1, 0.2, 0.3, 1])

@@ -211,3 +211,11 @@ def test_a_calibration_that_cannot_be_compared_is_refused(record, paint, engine,
             varied(record, **paint), tmp_path, target="unreal", engine_fit=varied(record, **engine)
         )
     assert not contents(tmp_path)
+
+
+def test_a_folder_holds_one_paint_in_both_languages(tmp_path):
+    paint = gk.Paint(glint=gk.Glint(alpha=0.3))
+    for target in ("glsl", "hlsl"):
+        gk.export(paint, tmp_path, target=target)
+    with pytest.raises(ValueError, match=r"glintkit_paint\.glsl is of another paint"):
+        gk.export(paint.replace(lut="chermain2020"), tmp_path, target="hlsl")

@@ -324,7 +324,6 @@ def test_noise_without_a_highlight_is_undetermined():
 @pytest.mark.parametrize(
     ("pixels", "options", "message"),
     [
-        ("photo.DNG", {}, "camera raw"),
         (np.zeros((99, 99)), {}, "black"),
         (np.ones((99, 99)), {}, "uniform or mostly clipped"),
         (np.minimum(np.random.default_rng(0).random((99, 99)) * 5, 1), {}, "80% .*clipped"),

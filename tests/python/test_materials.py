@@ -171,6 +171,12 @@ def test_a_grids_maps_follow_its_uvs(device):
     for row in (0, 5):
         own = material.replace(log_density=density[row, 0]).grid(**axes, device="cpu")
         assert_parity(grid[row], own[row], 0.35)
+    maps = {"log_density": density, "base_color": np.random.default_rng(0).random((6, 3))}
+    blocks = material.grid_chunks(**axes, **maps, chunk_bytes=50_000, device=device)
+    whole = material.grid(**axes, **maps, device=device)
+    np.testing.assert_array_equal(
+        np.concatenate([b for _, b in blocks]).reshape(whole.shape), whole
+    )
 
 
 def test_a_normal_map_tilts_the_material(device):
@@ -237,6 +243,7 @@ def test_nan_in_one_sample_stays_there(device):
 @pytest.mark.parametrize("reflector", [*MATERIALS, *LOBES, *map(gk.preset, gk.PRESETS)], ids=repr)
 def test_pickling_keeps_every_value(reflector):
     copy = pickle.loads(pickle.dumps(reflector))
+    assert copy == reflector
     np.testing.assert_array_equal(copy.brdf(**SAMPLES), reflector.brdf(**SAMPLES))
 
 

@@ -245,3 +245,14 @@ def test_a_read_only_install_and_home(tmp_path):
         subprocess.run(["chmod", "-R", "u+w", locked], check=True)
     assert gk.load_fit(out).status == "ok"
     assert {"report.html", "lut.png", "sphere.png", "glintkit.glsl"} <= contents(out).keys()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_writes_and_reads_an_exr_after_its_parent(tmp_path):
+    lut = gk.bake_lut(device="cpu")
+    lut.save(tmp_path / "parent.exr")
+    gk.load_lut(tmp_path / "parent.exr")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        pool.apply_async(lut.save, [tmp_path / "child.exr"]).get(20)
+        loaded = pool.apply_async(gk.load_lut, [tmp_path / "child.exr"]).get(20)
+    assert loaded.describe() == lut.describe()

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from oracles import assert_parity, unit
+from oracles import assert_parity, hemisphere, unit
 from PIL import Image
 from scipy import ndimage
 from test_cli import glintkit
@@ -124,9 +124,7 @@ def test_a_fit_renders_as_its_photograph_looked(tmp_path):
     result.save(tmp_path, report=False)
     assert gk.load_fit(tmp_path).material() == result.material()
     assert result.material().glint.log_density == result.log_density.value
-    flash = gk.Scene(
-        shape="plane", width=192, fov_deg=50, lights=[gk.PointLight(intensity=1 / np.pi)]
-    )
+    flash = gk.Scene(shape="plane", width=192, fov_deg=50, lights=[gk.PointLight()])
     image = gk.render(tmp_path / "fit.json", flash)
     rings = (np.hypot(*np.mgrid[-95.5:96, -95.5:96]) // 24).astype(int)
     for ring in (1, 2, 3):
@@ -134,17 +132,52 @@ def test_a_fit_renders_as_its_photograph_looked(tmp_path):
         np.testing.assert_allclose(ours, seen, rtol=0.05)
 
 
-@pytest.mark.parametrize(("log_density", "tint"), [(13, 0.3), (17, 0.6), (20, 0.2)])
-def test_the_fit_finds_a_tints_strength(device, log_density, tint):
+@pytest.mark.parametrize(
+    ("log_density", "tint", "color"),
+    [
+        (13, 0.3, (4, 3, 2)),
+        (20, 0.2, (4, 3, 2)),
+        (16, 0.5, (6, 0.4, 0.4)),
+        (17, 0.6, (0.4, 0.4, 6)),
+    ],
+)
+def test_the_fit_finds_a_tints_strength(device, log_density, tint, color):
     glint = gk.Glint(alpha=0.25, log_density=log_density, seed=7)
     paint = gk.Paint(
-        base_color=0.01, flake_color=(0.02, 0.015, 0.01), glint=glint, sparkle_tint=tint
+        base_color=0.01, flake_color=np.divide(color, 200), glint=glint, sparkle_tint=tint
     )
     image = gk.render(paint, shape="plane", width=256, fov_deg=50, lights=[gk.PointLight()])
     noise = np.random.default_rng(0).normal(0, 3e-4, image.shape)
     photograph = ndimage.gaussian_filter(image, (0.8, 0.8, 0)) + noise
     result = gk.fit(gk.Capture.flash(photograph, fov_deg=50), device=device, progress=False)
     assert result.material().sparkle_tint == pytest.approx(tint, rel=0.08)
+    assert result.material().flake_color == pytest.approx(paint.flake_color, abs=1e-3)
+
+
+def test_a_sensors_mosaic_is_not_taken_for_a_sure_tint():
+    paint = gk.Paint(base_color=0.02, flake_color=0.01, glint=gk.Glint(alpha=0.25, log_density=15))
+    image = gk.render(paint, shape="plane", width=256, fov_deg=50, lights=[gk.PointLight()])
+    noise = np.random.default_rng(0).normal(0, 3e-4, image.shape)
+    sharp = ndimage.gaussian_filter(image, (0.5, 0.5, 0)) + noise
+    sites = (np.indices((256, 256)) % 2).sum(0)[..., None] == (0, 1, 2)
+    tent = np.outer((1, 2, 1), (1, 2, 1))[..., None] / 4
+    demosaiced = ndimage.convolve(sharp * sites, tent, mode="mirror") / (1, 2, 1)
+    result = gk.fit(gk.Capture.flash(demosaiced, fov_deg=50), device="cpu", progress=False)
+    assert result.colors["sparkle_tint"].low == 0
+    assert any("mosaic" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(
+    "lobe", [gk.Fuzz(alpha=0.3), gk.Beckmann(alpha=0.5), gk.GGX(alpha=0.4)], ids=repr
+)
+def test_a_lobe_in_a_white_room_shows_its_albedo(device, lobe):
+    light, solid_angle = hemisphere()
+    view = (0, -np.sin(1), np.cos(1))
+    albedo = (lobe.brdf(light, view) * light[..., 2] * solid_angle).sum()
+    scene = gk.Scene(
+        shape="plane", width=16, fov_deg=1, tilt_deg=np.degrees(1), environment=np.ones((8, 16))
+    )
+    assert gk.render(lobe, scene, device=device).mean() == pytest.approx(albedo, rel=0.01)
 
 
 def test_images_are_saved_as_srgb_or_linear(tmp_path):
@@ -219,6 +252,9 @@ def test_the_command_renders_each_kind_of_picture(tmp_path):
         (["gold", "--size", "99999"], "32,768"),
         (["gold", "--light", "0,0,0"], "(0, 0, 0)"),
         (["gold", "--light", "1,2"], "(x, y, z)"),
+        (["glitter", "--lut", "chermain2020"], "only for a fit"),
+        (["glitter", "--set", "lut=none"], "lut is"),
+        (["gold", "--set", "kind=1"], "has no 'kind'"),
         (["gold", "--sheet"], "has none"),
         (["gold", "--environment", "README.md"], "cannot be read as an image"),
         (["gold", "--map", "metallic=data/simulated_blue_metallic.png"], "must be grey"),

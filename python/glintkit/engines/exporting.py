@@ -65,6 +65,7 @@ def export(
         instructions = _filled("unreal.txt.jinja", record)
     else:
         stem = "glintkit_paint"
+        _check_other_language(Path(folder, stem), record)
         files = {
             f"glintkit.{target}": (_DATA / "glintkit.glsl").read_bytes(),
             f"{stem}.{target}": _filled("paint.glsl.jinja", record),
@@ -76,6 +77,14 @@ def export(
     files[f"{stem}.txt"] = instructions
     _write_together(Path(folder), files, inputs=(source, engine_fit))
     return record
+
+
+def _check_other_language(stem: Path, record: Mapping[str, Any]) -> None:
+    """Both languages share the LUT's files and the JSON, so a folder holds one paint."""
+    other = "hlsl" if record["target"] == "glsl" else "glsl"
+    path, same = stem.with_suffix(f".{other}"), {**record, "target": other}
+    if path.exists() and path.read_bytes() != _filled("paint.glsl.jinja", same):
+        raise ValueError(f"{path} is of another paint; remove it, or choose another folder")
 
 
 def _filled(template: str, record: Mapping[str, Any]) -> bytes:

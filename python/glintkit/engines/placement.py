@@ -42,8 +42,6 @@ class Placement:
         subject = Subject.of(source, lut)
         is_fitted = subject.pixel_size_uv is not None
         fit = fit_of(source) if is_fitted and not isinstance(source, Reflector) else None
-        if lut is not None and fit is None:
-            raise ValueError("a material brings its own LUT; --lut (lut=) is only for a fit")
         return cls(*_drawable(subject.material), fit, _uv_scale(fit, uv_size_mm))
 
     @property
