@@ -31,7 +31,7 @@ constexpr Preset presets[] = {
      [] {
        return MaterialParameters{.base_color = {0.03, 0.17, 0.6},
                                  .metallic = 0.85,
-                                 .glint = Glint({.alpha_x = 0.3, .log_density = 18.5}),
+                                 .glint = Glint({.alpha_x = 0.35, .log_density = 17.5}),
                                  .sparkle_tint = 0.3,
                                  .coat = 1};
      }},
@@ -46,19 +46,20 @@ constexpr Preset presets[] = {
     {"snow",
      [] {
        return MaterialParameters{
-           .base_color = {0.62, 0.68, 0.76},
-           .metallic = 0.2,
-           .glint = Glint({.alpha_x = 0.8, .log_density = 8, .relative_area = 0.3}),
+           .base_color = {0.85, 0.9, 1},
+           .metallic = 0.3,
+           .glint =
+               Glint({.alpha_x = 1, .log_density = 10, .relative_area = 0.5, .density_spread = 4}),
            .sparkle_tint = 0.25};
      }},
     {"velvet",
      [] {
-       return MaterialParameters{.base_color = {0.13, 0.003, 0.012},
+       return MaterialParameters{.base_color = {0.06, 0.002, 0.008},
                                  .specular = 0,
                                  .alpha_x = 1,
                                  .fuzz = 1,
-                                 .fuzz_color = {0.9, 0.15, 0.22},
-                                 .fuzz_alpha = 0.3};
+                                 .fuzz_color = {1, 0.18, 0.25},
+                                 .fuzz_alpha = 0.2};
      }},
 };
 

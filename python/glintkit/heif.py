@@ -16,7 +16,8 @@ def read_heif(path: Path, check_size: SizeCheck) -> Stored:
     try:
         image = pi_heif.open_heif(path, convert_hdr_to_8bit=False, hdr_to_16bit=False)
         check_size(*image.size)
-        pixels = np.atleast_3d(np.asarray(image))[:, : image.size[0]]
+        # A copy, since a view would not keep the decoded image alive.
+        pixels = np.atleast_3d(np.array(image))[:, : image.size[0]]
     except (ValueError, EOFError, SyntaxError, RuntimeError) as error:
         raise ValueError(f"{path} cannot be read as HEIF: {str(error).strip()}") from None
     if (bits := image.info["bit_depth"]) > 8:

@@ -1,7 +1,6 @@
 """Image files. The library that reads a format is imported only when one is touched."""
 
 import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -32,19 +31,17 @@ def _as_text(path: PathLike) -> str:
         raise ValueError(f"the name {str(path)!a} is not UTF-8; rename it") from None
 
 
-def _stop_exr_threads() -> None:
-    """A forked child has none of OpenEXR's threads, and would wait for them for ever."""
-    if oiio := sys.modules.get("OpenImageIO"):
-        oiio.attribute("exr_threads", -1)
+def _library() -> Any:
+    import OpenImageIO
 
-
-os.register_at_fork(after_in_child=_stop_exr_threads)
+    # A forked child would have none of OpenEXR's threads, and would wait for them for ever.
+    OpenImageIO.attribute("exr_threads", -1)
+    return OpenImageIO
 
 
 @contextmanager
 def opened(path: PathLike) -> Iterator[Any]:
-    import OpenImageIO as oiio
-
+    oiio = _library()
     Path(path).open("rb").close()  # names a missing or unreadable file as Python does
     options = oiio.ImageSpec()
     options.attribute("oiio:UnassociatedAlpha", 1)
@@ -177,8 +174,7 @@ def stored_of(source: Any, check_size: SizeCheck) -> Stored:
 
 
 def resized(pixels: NDArray[Any], width: int, height: int) -> NDArray[np.float32]:
-    import OpenImageIO as oiio
-
+    oiio = _library()
     source = oiio.ImageBuf(np.atleast_3d(pixels))
     area = oiio.ROI(0, width, 0, height, 0, 1, 0, source.nchannels)
     smaller = oiio.ImageBufAlgo.resize(source, filtername="triangle", roi=area).get_pixels()
@@ -188,8 +184,7 @@ def resized(pixels: NDArray[Any], width: int, height: int) -> NDArray[np.float32
 def write(
     path: PathLike, pixels: NDArray[Any], attributes: Mapping[str, float | str] | None = None
 ) -> None:
-    import OpenImageIO as oiio
-
+    oiio = _library()
     image = oiio.ImageBuf(np.ascontiguousarray(pixels))
     for name, value in (attributes or {}).items():
         image.specmod().attribute(name, value)

@@ -12,7 +12,7 @@ MASKINGS = ["smith", "smith_approximate", "schlick_ggx", "v_cavity"]
 
 
 def albedo(material, device):
-    """By quadrature over half vectors, crowded at the normal. Zero footprints show a glint's mean."""
+    """By quadrature over half vectors, crowded at the normal. A point shows a glint's mean."""
     steps = (np.arange(400) + 0.5) / 400
     theta, phi = np.meshgrid(steps**2 * np.pi / 2, (np.arange(256) + 0.5) * np.pi / 128)
     h = np.stack([np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)], -1)
