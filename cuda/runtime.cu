@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "backend/errors.h"
+#include "cuda/architectures.h"
 #include "cuda/cuda_backend.h"
 #include "cuda/runtime.cuh"
 
@@ -44,21 +45,6 @@ cudaMemPool_t current_pool() {
   return pool;
 }
 
-/// Told from the architecture, since asking the runtime would open a context on every GPU.
-std::string missing_code(const cudaDeviceProp& properties) {
-  const int own = properties.major * 100 + properties.minor * 10;
-  std::string built;
-  for (const int architecture : {__CUDA_ARCH_LIST__}) {
-    // Machine code runs within its generation, and PTX on anything later.
-    if (own >= architecture && (GLINTKIT_HAS_PTX || own / 100 == architecture / 100)) {
-      return {};
-    }
-    built += text(" sm_", architecture / 10);
-  }
-  return text("this build has no code for the ", properties.name, " (sm_", own / 10, "), only for",
-              built);
-}
-
 Availability probe() {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
@@ -70,8 +56,11 @@ Availability probe() {
   for (int gpu = 0; gpu < count; ++gpu) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, gpu));
-    found.gpus.push_back({properties.name, static_cast<std::int64_t>(properties.totalGlobalMem),
-                          missing_code(properties)});
+    // Asking the runtime whether it has code would open a context on every GPU.
+    const int own = properties.major * 100 + properties.minor * 10;
+    found.gpus.push_back(
+        {properties.name, static_cast<std::int64_t>(properties.totalGlobalMem),
+         missing_code(properties.name, own, {__CUDA_ARCH_LIST__}, GLINTKIT_HAS_PTX)});
   }
   if (std::ranges::none_of(found.gpus, [](const Gpu& gpu) { return gpu.problem.empty(); })) {
     found.problem = count == 0 ? "no GPU was found" : found.gpus.front().problem;

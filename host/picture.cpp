@@ -6,10 +6,16 @@
 
 namespace glintkit {
 
-Vec2<float> Colors::tint(int channel) const {
+Appearance Colors::in_channel(Appearance appearance, int channel) const {
+  Paint& paint = appearance.paint;
+  paint.flake_brightness *= static_cast<float>(flakes[channel]);
+  paint.diffuse *= static_cast<float>(base[channel]);
+  paint.ambient *= static_cast<float>(base[channel]);
+  paint.coat *= static_cast<float>(coat[channel]);
   const Tints<double> tints = tints_of({flakes[0], flakes[1], flakes[2]}, sparkle_tint);
   const Vec2<double> own = channel == 0 ? tints.red : channel == 1 ? tints.green : tints.blue;
-  return {static_cast<float>(own.x), static_cast<float>(own.y)};
+  appearance.flakes.tint = {static_cast<float>(own.x), static_cast<float>(own.y)};
+  return appearance;
 }
 
 Picture flash_picture(const FlashScene& scene) {
@@ -40,13 +46,8 @@ std::vector<float> render(const Picture& picture, const Lut& lut, const Device& 
   const auto simulator = backend->simulator(Glint({}, lut).model(), *lut, picture.frame);
   std::vector<float> rgb(pixels * 3);
   for (int c = 0; c < 3; ++c) {
-    Appearance tinted = picture.appearance;
+    Appearance tinted = picture.colors.in_channel(picture.appearance, c);
     tinted.pattern_alpha = tinted.flakes.alpha;
-    tinted.paint.flake_brightness *= static_cast<float>(picture.colors.flakes[c]);
-    tinted.paint.diffuse *= static_cast<float>(picture.colors.base[c]);
-    tinted.paint.ambient *= static_cast<float>(picture.colors.base[c]);
-    tinted.flakes.tint = picture.colors.tint(c);
-    tinted.paint.coat *= static_cast<float>(picture.colors.coat[c]);
     const std::vector<float> channel = simulator->render(tinted);
     for (std::int64_t i = 0; i < pixels; ++i) {
       rgb[i * 3 + c] = channel[i];

@@ -14,7 +14,7 @@ struct Colors {
   Rgb flakes{1, 1, 1}, base{1, 1, 1}, coat{1, 1, 1};
   double sparkle_tint = 0;  // how far single sparkles stray from the flakes' colour, from 0 to 1
 
-  Vec2<float> tint(int channel) const;
+  Appearance in_channel(Appearance appearance, int channel) const;
 };
 
 /// All that is needed to draw a photograph.

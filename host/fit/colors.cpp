@@ -64,7 +64,7 @@ FittedColors fit_colors(const Unknowns& unknowns, const Eigen::VectorXd& x, cons
   }
   if (has_sparkle) {
     const Estimate tint = fitted.estimates["sparkle_tint"] =
-        fit_tint(unknowns, x, lut, fitted.colors.flakes);
+        fit_tint(unknowns, x, lut, fitted.colors);
     fitted.colors.sparkle_tint = tint.value;
   }
   return fitted;

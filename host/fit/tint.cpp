@@ -109,21 +109,25 @@ double strength_of(double measured, const Rgb& flake_color, double hue_share) {
 }
 
 /// How the block's mean colour changes from one pixel to the next on its right.
-Vector3d gradient_of(const Appearance& appearance, const Geometry& geometry, const Block& block) {
-  const auto brightness = [&](float step) {
+Vector3d gradient_of(const Appearance& appearance, const Colors& colors, const Geometry& geometry,
+                     const Block& block) {
+  const auto color = [&](float step) {
     const SurfacePoint<float> point =
         surface_point(geometry, block.centre.x + step, block.centre.y);
-    return appearance.paint.radiance(
-        point, appearance.flakes.mean_brdf(point.directions) * appearance.flakes.relative_area);
+    const float flakes = appearance.flakes.mean_brdf(point.directions);
+    const auto channel = [&](int c) {
+      return colors.in_channel(appearance, c).paint.radiance(point, flakes);
+    };
+    return Vector3d(channel(0), channel(1), channel(2));
   };
-  return Vector3d(block.rgb.data()) * (brightness(1) - brightness(-1)) /
-         max(brightness(1) + brightness(-1), 1e-30F);
+  const Vector3d right = color(1), left = color(-1);
+  return (right - left) * block.luminance / max(to_luminance().dot(right + left), 1e-30);
 }
 
 }  // namespace
 
 Estimate fit_tint(const Unknowns& unknowns, const Eigen::VectorXd& x, const Lut& lut,
-                  const Rgb& flake_color) {
+                  const Colors& colors) {
   double sharpest = INFINITY;
   PerPatch sparkle = zeros();
   Matrix3d tinted = Matrix3d::Zero();
@@ -144,7 +148,7 @@ Estimate fit_tint(const Unknowns& unknowns, const Eigen::VectorXd& x, const Lut&
       if (shows_color(shot, block) && share > 0.1 && pairs > 0) {
         sparkle[block.patch] +=
             square(share) *
-            sparkle_covariance(shot, block, lag, gradient_of(appearance, geometry, block));
+            sparkle_covariance(shot, block, lag, gradient_of(appearance, colors, geometry, block));
         places.push_back({point, square(square(share)) * static_cast<double>(pairs)});
       }
     }
@@ -153,7 +157,7 @@ Estimate fit_tint(const Unknowns& unknowns, const Eigen::VectorXd& x, const Lut&
   // Sparse flakes give a half, and nothing gives less.
   const double hue_share = max(hue_variance(tinted), 0.5);
   const Estimate tint = jackknife([&](int patch) {
-    return strength_of(hue_variance(total(sparkle, patch)), flake_color, hue_share);
+    return strength_of(hue_variance(total(sparkle, patch)), colors.flakes, hue_share);
   });
   // A sensor's colour mosaic tints sharp sparkles too. Bilinear demosaicing, simulated, gave up to
   // this.

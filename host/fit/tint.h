@@ -6,6 +6,6 @@
 namespace glintkit {
 
 Estimate fit_tint(const Unknowns& unknowns, const Eigen::VectorXd& x, const Lut& lut,
-                  const Rgb& flake_color);
+                  const Colors& colors);
 
 }  // namespace glintkit

@@ -103,7 +103,9 @@ def test_bench_writes_numbers_and_a_plot(device, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     rows = json.loads((tmp_path / "bench.json").read_text())["throughput"]
-    assert [row["samples"] for row in rows] == [240 * 136] * 5 + [120 * 67] + [240 * 136] * 2
+    samples = {row["name"]: row["samples"] for row in rows}
+    assert samples.pop("frame, half as wide and high") == 120 * 67
+    assert list(samples.values()) == [240 * 136] * 11
     assert all(row["name"] in done.stdout for row in rows)
     assert (tmp_path / "bench.png").stat().st_size > 0
 

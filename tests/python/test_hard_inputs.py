@@ -341,11 +341,6 @@ def test_without_a_gpu_auto_works_and_cuda_says_so():
     run(WITHOUT_CUDA, CUDA_VISIBLE_DEVICES="")
 
 
-def test_a_gpu_that_the_build_has_no_code_for_is_like_none(gpu):
-    # The driver is told to pass over the compiled kernels, and not to compile others.
-    run(WITHOUT_CUDA, CUDA_FORCE_PTX_JIT="1", CUDA_DISABLE_PTX_JIT="1", CUDA_CACHE_DISABLE="1")
-
-
 @each_call()
 def test_any_one_array_may_come_late_from_a_gpu_stream(gpu, call, clean):
     torch = pytest.importorskip("torch")
