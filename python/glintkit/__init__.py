@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from glintkit.comparing import Comparison, compare
     from glintkit.engines import export
     from glintkit.fitting import fit
-    from glintkit.ggx_tables import bake_ggx_table
     from glintkit.lobes import GGX, Beckmann, Diagnosis, Fuzz, Glint, GridStatistics
     from glintkit.lut import Lut, bake_lut, load_lut
     from glintkit.machine import info
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from glintkit.rendering import animate, contact_sheet, render, save_image
     from glintkit.results import Estimate, FitResult, load_fit
     from glintkit.scene import DistantLight, PointLight, Scene
+    from glintkit.tables.ggx import bake_ggx_table
 
 __all__ = [
     "GGX",
@@ -64,7 +64,7 @@ _MODULES = (
     "lobes",
     "materials",
     "lut",
-    "ggx_tables",
+    "tables.ggx",
     "machine",
     "material_file",
     "scene",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit.primaries import Matrix
+from glintkit.formats.primaries import Matrix
 
 Pixels = NDArray[np.float32]
 Curve = Callable[[Pixels], Pixels]

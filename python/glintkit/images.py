@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import _core, exif
-from glintkit.camera_raw import RAW_SUFFIXES, read_raw
-from glintkit.color_tags import ColorTags
+from glintkit import _core
 from glintkit.files import PathLike, replacing
-from glintkit.heif import read_heif
-from glintkit.image_layout import in_display_window, picture_channels, upright
-from glintkit.stored import SizeCheck, Stored
+from glintkit.formats import exif
+from glintkit.formats.camera_raw import RAW_SUFFIXES, read_raw
+from glintkit.formats.color_tags import ColorTags
+from glintkit.formats.heif import read_heif
+from glintkit.formats.image_layout import in_display_window, picture_channels, upright
+from glintkit.formats.stored import SizeCheck, Stored
 
 _TIFF_WHITE_IS_ZERO = 0
 _TIFF_RAW = (32803, 34892)

@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import _core, lut_files, lut_folder
+from glintkit import _core
 from glintkit.files import PathLike
-from glintkit.lut_inspection import Inspection
-from glintkit.lut_recipe import PRESETS as PRESETS
-from glintkit.lut_recipe import Recipe, single
 from glintkit.parameters import number
-from glintkit.table_label import Label
+from glintkit.tables import files as lut_files
+from glintkit.tables import folder as lut_folder
+from glintkit.tables.inspection import Inspection
+from glintkit.tables.label import Label
+from glintkit.tables.recipe import PRESETS as PRESETS
+from glintkit.tables.recipe import Recipe, single
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,7 +83,7 @@ class Lut:
 
     def figure(self) -> "Figure":
         """Plots the energy, the bias and the rows."""
-        from glintkit.lut_plot import lut_plot
+        from glintkit.tables.plot import lut_plot
 
         return lut_plot(self.inspect())
 

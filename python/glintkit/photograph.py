@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from glintkit import _core, images
 from glintkit.description import Bracket, Image, Recording, Sample
 from glintkit.encoding import ColorSpace, Pixels, to_linear
-from glintkit.exif import Exif
+from glintkit.formats.exif import Exif
+from glintkit.formats.stored import Stored
 from glintkit.rig import Rig, field_of_view, photographed_width, rig_of
-from glintkit.stored import Stored
 
 _EIGHT_BIT_CONTRAST = 0.015  # about one sRGB code at mid grey
 Mask = NDArray[np.uint8]

@@ -10,8 +10,9 @@ from PIL import Image, ImageCms
 from saved_images import codes, icc_profile, parametric, png_numbers, sampled, srgb
 
 import glintkit as gk
-from glintkit import exif, icc, textures
+from glintkit import textures
 from glintkit.encoding import to_linear
+from glintkit.formats import exif, icc
 
 LIGHT = np.random.default_rng(0).uniform(0.01, 0.9, (64, 64, 3))
 P3, ADOBE, BT_2020 = (LIGHT @ each.T for each in (saved.TO_P3, saved.TO_ADOBE, saved.TO_2020))

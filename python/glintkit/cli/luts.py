@@ -47,9 +47,9 @@ def bake(
     device: Device = "auto",
 ) -> None:
     """Bake the glint LUT, or a table for smooth GGX."""
-    from glintkit.ggx_tables import bake_ggx_table
     from glintkit.lut import bake_lut
-    from glintkit.table_label import TABLES
+    from glintkit.tables.ggx import bake_ggx_table
+    from glintkit.tables.label import TABLES
 
     if table not in TABLES:
         raise ValueError(f"--table is '{table}', but must be one of {', '.join(TABLES)}")

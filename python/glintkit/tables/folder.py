@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from glintkit import images
 from glintkit.files import PathLike, replacing
-from glintkit.lut_atlas import (
+from glintkit.tables.atlas import (
     Shape,
     atlas_of,
     check_shape,
@@ -25,8 +25,8 @@ from glintkit.lut_atlas import (
     texels_of,
     values_of,
 )
-from glintkit.lut_recipe import Recipe
-from glintkit.table_label import Label
+from glintkit.tables.label import Label
+from glintkit.tables.recipe import Recipe
 
 LABEL_FILE = "glintkit_lut.json"
 

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from glintkit import _core, images
-from glintkit.table_label import Label
+from glintkit.tables.label import Label
 
 Shape = tuple[int, int, int]
 

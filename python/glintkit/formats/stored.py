@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit.color_tags import ColorTags
 from glintkit.encoding import ColorSpace, is_quantised, plain_space
-from glintkit.exif import Exif
+from glintkit.formats.color_tags import ColorTags
+from glintkit.formats.exif import Exif
 
 SizeCheck = Callable[[int, int], None]
 

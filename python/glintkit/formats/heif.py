@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from glintkit import exif
-from glintkit.color_tags import ColorTags
-from glintkit.stored import SizeCheck, Stored
+from glintkit.formats import exif
+from glintkit.formats.color_tags import ColorTags
+from glintkit.formats.stored import SizeCheck, Stored
 
 
 def read_heif(path: Path, check_size: SizeCheck) -> Stored:

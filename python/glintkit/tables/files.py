@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import _core, dds, images
+from glintkit import _core, images
 from glintkit.files import PathLike, replacing
-from glintkit.lut_atlas import (
+from glintkit.tables import dds
+from glintkit.tables.atlas import (
     Shape,
     atlas_of,
     check_shape,
@@ -21,8 +22,8 @@ from glintkit.lut_atlas import (
     texels_of,
     values_of,
 )
-from glintkit.lut_recipe import Recipe
-from glintkit.table_label import SUFFIXES, Label, suffix_of
+from glintkit.tables.label import SUFFIXES, Label, suffix_of
+from glintkit.tables.recipe import Recipe
 
 LAYOUTS = ("atlas", "array", "folder")
 

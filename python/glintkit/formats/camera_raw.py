@@ -5,8 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from glintkit import exif
-from glintkit.stored import SizeCheck, Stored
+from glintkit.formats import exif
+from glintkit.formats.stored import SizeCheck, Stored
 
 RAW_SUFFIXES = {
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mos", ".mrw", ".nef"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, get_type_hints
 
 from glintkit.files import PathLike
-from glintkit.lut_recipe import PRESETS, Recipe, single
+from glintkit.tables.recipe import PRESETS, Recipe, single
 
 FORMAT = 1
 SUFFIXES = (".exr", ".dds", ".npy")

@@ -5,7 +5,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from glintkit.lut_inspection import Inspection
+from glintkit.tables.inspection import Inspection
 
 
 def lut_plot(found: Inspection) -> Figure:

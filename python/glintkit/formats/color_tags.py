@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from glintkit import encoding, icc, primaries
+from glintkit import encoding
 from glintkit.encoding import ColorSpace, plain_space
+from glintkit.formats import icc, primaries
 
 # The code points of ITU-T H.273, which PNG's cICP and HEIF's nclx use. 2 is "unspecified".
 _PRIMARIES = {

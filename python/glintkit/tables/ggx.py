@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import dds, images
+from glintkit import images
 from glintkit.files import PathLike, replacing
 from glintkit.lobes import GGX
 from glintkit.parameters import number
-from glintkit.table_label import GGX_MASKINGS, GGX_TABLES, Label, suffix_of
+from glintkit.tables import dds
+from glintkit.tables.label import GGX_MASKINGS, GGX_TABLES, Label, suffix_of
 
 _LARGEST_SIZE = 1024
 

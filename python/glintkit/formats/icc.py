@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from glintkit import primaries
 from glintkit.encoding import ColorSpace, Curve, Pixels, power
+from glintkit.formats import primaries
 
 _DAMAGED = "its ICC profile is damaged"
 _TAG_TABLE = 128

@@ -1,0 +1,1 @@
+"""What `images` needs to read each format and its tags."""
