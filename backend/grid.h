@@ -2,13 +2,23 @@
 #pragma once
 
 #include "backend/sample_list.h"
-#include "model/cell.h"
+#include "model/tint.h"
 
 namespace glintkit {
+
+/// What a material adds to the glint lobe, in one colour channel.
+struct GridLook {
+  TintedCells cells;
+  Vec2<float> axis{1, 0};  // the lobe's x, in the tangent frame
+
+  /// Then the list kernels can give the grid too.
+  bool is_plain() const { return cells.is_plain() && axis.x == 1 && axis.y == 0; }
+};
 
 /// The four axes as the caller holds them, each a list of one operand.
 struct GridAxes {
   SampleList uv, footprints, lights, views;
+  GridLook look;
 
   std::int64_t samples_per_uv() const { return footprints.count * lights.count * views.count; }
 };
@@ -22,6 +32,7 @@ struct Grid {
   const Vec3<float>* views;
   std::int64_t uv_count, footprint_count, light_count, view_count;
   Quantity quantity;
+  GridLook look;
 
   GLINTKIT_INLINE std::int64_t direction_count() const { return light_count * view_count; }
   GLINTKIT_INLINE std::int64_t samples_per_uv() const {
@@ -35,8 +46,8 @@ struct Grid {
   /// Directions past the last repeat it, so that kernels may pad. There are fewer than 2^31.
   GLINTKIT_INLINE void direction(std::int64_t index, Vec3<float>& light, Vec3<float>& view) const {
     const auto bounded = static_cast<std::uint32_t>(lesser(index, direction_count() - 1));
-    light = lights[bounded / static_cast<std::uint32_t>(view_count)];
-    view = views[bounded % static_cast<std::uint32_t>(view_count)];
+    light = turned_about_z(lights[bounded / static_cast<std::uint32_t>(view_count)], look.axis);
+    view = turned_about_z(views[bounded % static_cast<std::uint32_t>(view_count)], look.axis);
   }
 
   GLINTKIT_INLINE Slope<float> slope(const GlintModel& glint, std::int64_t index) const {
@@ -76,7 +87,8 @@ class PackedGrid {
               axes.footprints.count,
               axes.lights.count,
               axes.views.count,
-              quantity} {}
+              quantity,
+              axes.look} {}
 
   const Grid& grid() const { return grid_; }
 

@@ -39,7 +39,7 @@ struct RenderFlakes {
                         point.uv.y + shift.x * dx.y + shift.y * dy.y};
     const Directions<Real> d = lobe.turned(point.directions);
     const Real value =
-        lobe.tint.x == 0 && lobe.tint.y == 0
+        TintedCells{lobe.tint}.is_plain()
             ? glint_value(glint, Quantity::brdf, uv, point.footprint, d)
             : glint_value(glint, TintedCells{lobe.tint}, Quantity::brdf, uv, point.footprint, d);
     store(flakes.at(x - margin, y - margin), value * (1 / glint.relative_area));

@@ -170,14 +170,14 @@ struct FindTerms {
   }
 };
 
-/// The last pass, which joins them to the glint lobe's own grid.
+/// The last pass, which joins them to the glint lobe's own grid for each channel.
 struct ApplyTerms {
   GLINTKIT_INLINE static int channels() { return 3; }
 
   template <class Source, class Real>
   GLINTKIT_INLINE static void evaluate(const Source& source, Real* values) {
     put(read_vector<Real>(source, Field::rest) +
-            read_vector<Real>(source, Field::gain) * read_number<Real>(source, Field::ndf),
+            read_vector<Real>(source, Field::gain) * read_vector<Real>(source, Field::ndf),
         values);
   }
 };

@@ -60,7 +60,7 @@ void Device::histogram(const std::uint16_t* keys, std::int64_t count, std::uint3
 void Device::grid(const GlintModel& glint, const LutTable& /*lut*/, const Grid& grid,
                   const Output& out) const {
   // With so few directions there is little to share, and a lane is better spent on a sample.
-  if (grid.direction_count() < 3) {
+  if (grid.direction_count() < 3 && grid.look.is_plain()) {
     glint_list(*kernels_, glint, grid.quantity, grid.as_list(), out);
     return;
   }

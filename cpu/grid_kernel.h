@@ -61,6 +61,7 @@ class SparseProduct {
   };
   struct State {
     Cell<float> cell;
+    float tint;
   };
 
   void clear() {
@@ -145,18 +146,20 @@ class SparseProduct {
     entry_count_ = entry_count;
   }
 
-  void find_states(const GlintModel& glint) {
+  void find_states(const GlintModel& glint, const TintedCells& tinted) {
     State* states = room(states_, column_count_ + lanes);
     for (std::uint32_t first = 0; first < column_count_; first += lanes) {
       const auto column = [&](int lane) {
         return columns_[lesser(first + lane, column_count_ - 1)];
       };
-      const CellLevel levels(glint, each_lane<Pack>([&](int lane) { return column(lane).level; }));
-      const Cell<Pack> cells =
-          levels[each_lane<WordPack>([&](int lane) { return column(lane).seed; })];
+      const auto level = each_lane<Pack>([&](int lane) { return column(lane).level; });
+      const auto seed = each_lane<WordPack>([&](int lane) { return column(lane).seed; });
+      const Cell<Pack> cells = CellLevel(glint, level)[seed];
+      const Pack tint = tinted.is_plain() ? Pack(1.0F) : tinted.factor(glint, level, seed);
       for (int lane = 0; lane < lanes; ++lane) {
-        states[first + lane].cell = {cells.cosine.v[lane], cells.sine.v[lane], cells.row_p.v[lane],
-                                     cells.row_q.v[lane]};
+        states[first + lane] = {
+            {cells.cosine.v[lane], cells.sine.v[lane], cells.row_p.v[lane], cells.row_q.v[lane]},
+            tint.v[lane]};
       }
     }
   }
@@ -184,9 +187,9 @@ class SparseProduct {
     }
     Pack* values = room(values_, std::size_t{column_count_} * Packs);
     for (std::size_t column = 0, end = column_count_; column < end; ++column) {
-      const Cell<float> cell = states_[column].cell;
+      const auto [cell, tint] = states_[column];
       for (int k = 0; k < Packs; ++k) {
-        values[column * Packs + k] = cell_value(glint.lut, cell, slopes[k]);
+        values[column * Packs + k] = cell_value(glint.lut, cell, slopes[k]) * tint;
       }
     }
     const Entry* entries = entries_.data();
@@ -211,7 +214,7 @@ class SparseProduct {
 
   void multiply(const GlintModel& glint, const Grid& grid, const GridTile& tile,
                 const Output& out) {
-    find_states(glint);
+    find_states(glint, grid.look.cells);
     const std::int64_t end = rows_.empty() ? 0 : tile.first_direction + tile.direction_count;
     for (std::int64_t first = tile.first_direction; first < end;) {
       if (ceil_div(end - first, lanes) >= slice_packs) {

@@ -84,7 +84,8 @@ void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut,
   const auto pairs =
       device.allocate<std::uint32_t>(round_up(plan.pairs, CellValues::pair_multiple) * pitch);
   const auto scales = device.allocate<float>(round_up(pitch, least_slice));
-  const float gain = largest_half / 2 / lut.largest_cell_value();
+  // A tint may double a value.
+  const float gain = largest_half / 2.01F / lut.largest_cell_value();
   for (std::int64_t first = 0; first < directions; first += slice) {
     const auto count = static_cast<int>(lesser(slice, directions - first));
     const CellValues values{
@@ -103,8 +104,8 @@ void run_tabulated(Device& device, const GlintModel& glint, const LutTable& lut,
 void run_untabulated(const GlintModel& glint, const Grid& grid, const Output& out,
                      cudaStream_t stream) {
   // With few directions there is little to share, and a small grid needs a thread for each sample.
-  if (grid.direction_count() < least_shared_directions ||
-      grid.uv_count * grid.samples_per_uv() < (1 << 17)) {
+  if (grid.look.is_plain() && (grid.direction_count() < least_shared_directions ||
+                               grid.uv_count * grid.samples_per_uv() < (1 << 17))) {
     launch_glint_list(glint, grid.quantity, grid.as_list(), out, stream);
   } else {
     launch_direct(glint, grid, nullptr, grid.footprint_count, out, stream);

@@ -7,10 +7,11 @@ namespace {
 
 constexpr int block_threads = 128;
 
-template <int N>
+template <int N, class Cells>
 __global__ void __launch_bounds__(block_threads)
     direct_kernel(const __grid_constant__ GlintModel glint, const __grid_constant__ Grid grid,
-                  const int* footprints, std::int64_t footprint_count, const Output out) {
+                  const Cells cells, const int* footprints, std::int64_t footprint_count,
+                  const Output out) {
   // The footprint changes slowest, so that a warp's ellipses have one size.
   const std::int64_t groups = ceil_div(grid.direction_count(), N);
   const std::int64_t row = thread_index() / groups;
@@ -27,8 +28,8 @@ __global__ void __launch_bounds__(block_threads)
     slopes[n] = grid.slope(glint, group + n * groups);
   }
   float values[N];
-  glint_values(glint, HashedCells<true>{}, grid.uv[uv],
-               place_in_pyramid(glint, grid.footprints[footprint]), slopes, values);
+  glint_values(glint, cells, grid.uv[uv], place_in_pyramid(glint, grid.footprints[footprint]),
+               slopes, values);
 #pragma unroll
   for (int n = 0; n < N; ++n) {
     if (group + n * groups < grid.direction_count()) {
@@ -43,15 +44,17 @@ void launch_direct(const GlintModel& glint, const Grid& grid, const int* footpri
                    std::int64_t footprint_count, const Output& out, cudaStream_t stream) {
   const std::int64_t rows = grid.uv_count * footprint_count;
   const std::int64_t directions = grid.direction_count();
-  const auto run = [&](auto kernel, int per_thread) {
-    launch(kernel, blocks_for(rows * ceil_div(directions, per_thread), block_threads),
-           block_threads, stream, glint, grid, footprints, footprint_count, out);
+  const auto run = [&]<class Cells>(const Cells& cells) {
+    // Sharing more pays only once there are enough threads to fill the GPU.
+    const int per_thread = directions > 4 && rows * directions >= (1 << 19) ? 8 : 4;
+    launch(per_thread == 8 ? direct_kernel<8, Cells> : direct_kernel<4, Cells>,
+           blocks_for(rows * ceil_div(directions, per_thread), block_threads), block_threads,
+           stream, glint, grid, cells, footprints, footprint_count, out);
   };
-  // Sharing more pays only once there are enough threads to fill the GPU.
-  if (directions > 4 && rows * directions >= (1 << 19)) {
-    run(direct_kernel<8>, 8);
+  if (grid.look.cells.is_plain()) {
+    run(HashedCells<true>{});
   } else {
-    run(direct_kernel<4>, 4);
+    run(grid.look.cells);
   }
 }
 

@@ -16,10 +16,12 @@ struct alignas(16) CellPair {
 };
 
 /// Threads along x take directions, and along y take pairs.
+template <bool Tinted>
 __global__ void __launch_bounds__(block_threads, 4)
     cell_values_kernel(const __grid_constant__ GlintModel glint, const __grid_constant__ Grid grid,
                        const LevelTable* tables, int table_count, const CellValues values) {
   __shared__ CellPair states[block_pairs];
+  __shared__ float tints[Tinted ? block_threads : 1];
   const std::uint32_t first_pair = blockIdx.x * block_pairs;
   {
     const int thread = threadIdx.y * blockDim.x + threadIdx.x;
@@ -33,7 +35,11 @@ __global__ void __launch_bounds__(block_threads, 4)
     const std::uint32_t s = table.first_s + own % table.pairs_per_row * 2 + thread % 2;
     const std::uint32_t t = table.first_t + own / table.pairs_per_row;
     const CellLevel cells(glint, table.level);
-    states[thread / 2].cells[thread % 2] = cells[cells.lattice().at(s, t)];
+    const std::uint32_t seed = cells.lattice().at(s, t);
+    states[thread / 2].cells[thread % 2] = cells[seed];
+    if constexpr (Tinted) {
+      tints[thread] = grid.look.cells.factor(glint, table.level, seed);
+    }
   }
   __syncthreads();
 
@@ -53,8 +59,11 @@ __global__ void __launch_bounds__(block_threads, 4)
 #pragma unroll
     for (int k = 0; k < run_pairs; ++k) {
       const CellPair state = states[first + k];
-      results[k] = half_pair(cell_value(glint.lut, state.cells[0], slope) * values.gain,
-                             cell_value(glint.lut, state.cells[1], slope) * values.gain);
+      const auto value = [&](int n) {
+        const float gain = Tinted ? values.gain * tints[2 * (first + k) + n] : values.gain;
+        return cell_value(glint.lut, state.cells[n], slope) * gain;
+      };
+      results[k] = half_pair(value(0), value(1));
     }
 #pragma unroll
     for (int k = 0; k < run_pairs; ++k) {
@@ -69,7 +78,7 @@ void launch_cell_values(const GlintModel& glint, const Grid& grid, const LevelTa
                         int table_count, std::int64_t pair_count, const CellValues& values,
                         cudaStream_t stream) {
   const unsigned across = std::bit_ceil(static_cast<unsigned>(lesser(values.pitch, block_threads)));
-  launch(cell_values_kernel,
+  launch(grid.look.cells.is_plain() ? cell_values_kernel<false> : cell_values_kernel<true>,
          {blocks_for(pair_count, block_pairs), blocks_for(values.pitch, across)},
          {across, block_threads / across}, stream, glint, grid, tables, table_count, values);
 }

@@ -118,10 +118,10 @@ Evaluation Material::grid(Reflection quantity, const NamedArrays& arrays) const 
   require(has_uv || arrays.size() == inputs.size(),
           "maps follow a grid's UVs, so give uv and footprints too");
   if (const std::optional<Glint>& glint = parameters_.glint;
-      glint && has_plain_glints(*this, {}) && arrays.size() == inputs.size()) {
+      glint && arrays.size() == inputs.size()) {
     const GlintArrays axes{arrays.at("uv"), arrays.at("footprint"), arrays.at("light"),
                            arrays.at("view")};
-    if (quantity == Reflection::ndf) {
+    if (quantity == Reflection::ndf && parameters_.direction_deg == 0) {
       return glint->grid(Quantity::ndf, axes);
     }
     if (quantity == Reflection::brdf && !parameters_.is_monochrome) {
@@ -169,18 +169,28 @@ Evaluation Material::shared_grid(const Glint& glint, const GlintArrays& arrays) 
     const ArrayView rest{
         terms.data.get(), {directions, 3}, {FindTerms::channels(), 1}, terms.memory};
     const ArrayView gain{rest.data + 3, rest.shape, rest.strides, terms.memory};
+    const Surface<float> surface(model_, NoFields{});
+    const Tints<float> tints = surface.tints();
+    const Vec2<float> channel_tints[] = {tints.red, tints.green, tints.blue};
+    const int passes = surface.has_tint() ? 3 : 1;
     const std::int64_t block_samples = terms.memory == host_memory ? 1 << 23 : 1 << 27;
     const std::int64_t block =
         std::clamp<std::int64_t>(block_samples / axes.samples_per_uv(), 1, axes.uv.count);
-    const Scratch values = backend.scratch(block * axes.samples_per_uv());
+    const std::int64_t plane = block * axes.samples_per_uv();
+    const Scratch values = backend.scratch(passes * plane);
     for (std::int64_t first = 0; first < axes.uv.count; first += block) {
       GridAxes part = axes;
       part.uv = axes.uv.part(first, lesser(block, axes.uv.count - first));
-      backend.grid(glint.model(), *glint.lut(), Quantity::ndf, part, values.output());
-      const ArrayView ndf{.data = values.data.get(),
-                          .shape = {part.uv.count * axes.footprints.count, directions},
-                          .memory = values.memory};
-      const Argument arguments[] = {{"rest", &rest, {3}}, {"gain", &gain, {3}}, {"ndf", &ndf, {}}};
+      for (int c = 0; c < passes; ++c) {
+        part.look = {{channel_tints[c]}, surface.axis()};
+        backend.grid(glint.model(), *glint.lut(), Quantity::ndf, part,
+                     values.output().from(c * plane));
+      }
+      const ArrayView ndf{values.data.get(),
+                          {part.uv.count * axes.footprints.count, directions, 3},
+                          {directions, 1, passes == 3 ? plane : 0},
+                          values.memory};
+      const Argument arguments[] = {{"rest", &rest, {3}}, {"gain", &gain, {3}}, {"ndf", &ndf, {3}}};
       backend.evaluate(apply, sample_list<WideList>(arguments),
                        out.from(first * axes.samples_per_uv() * 3));
     }

@@ -142,9 +142,7 @@ struct GlintPatch {
             sum.total_weight = sum.total_weight + weight;
             sum.sums[0] = sum.sums[0] + value;
             if (with_hues) {
-              // A smooth level's cells may be larger than the object.
-              const Vec2<Real> hue =
-                  select(level <= glint.last_level, cell_hue<Real>(seed), Vec2<Real>{0.0F, 0.0F});
+              const Vec2<Real> hue = cell_hue(glint, level, seed);
               sum.sums[1] = sum.sums[1] + value * hue.x;
               sum.sums[2] = sum.sums[2] + value * hue.y;
             }

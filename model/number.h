@@ -10,6 +10,8 @@
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
 #define GLINTKIT_INLINE __host__ __device__ __forceinline__
+#elif defined(__SANITIZE_ADDRESS__)
+#define GLINTKIT_INLINE [[gnu::noinline]] inline  // or one kernel takes ten minutes to compile
 #else
 // Never emitted as a symbol, so code built for one instruction set cannot be linked into another.
 #define GLINTKIT_INLINE [[gnu::always_inline]] inline

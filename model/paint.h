@@ -20,10 +20,7 @@ struct Flakes {
   /// In the lobe's own axes.
   template <class Real>
   GLINTKIT_INLINE Directions<Real> turned(Directions<Real> d) const {
-    const auto turn = [this](const Vec3<Real>& w) {
-      const Vec2<Real> flat = glintkit::turned(Vec2<Real>{w.x, w.y}, axis.x, axis.y);
-      return Vec3<Real>{flat.x, flat.y, w.z};
-    };
+    const auto turn = [this](const Vec3<Real>& w) { return turned_about_z(w, axis); };
     return {turn(d.l), turn(d.v), turn(d.h), d.l_dot_h, d.taint, d.has_half};
   }
 

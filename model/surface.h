@@ -45,6 +45,7 @@ class Surface {
   GLINTKIT_INLINE const BaseLayer<Real>& base() const { return base_; }
   GLINTKIT_INLINE const Microfacets<Real>& lobe() const { return base_.lobe; }
   GLINTKIT_INLINE Real relative_area() const { return relative_area_; }
+  GLINTKIT_INLINE Vec2<Real> axis() const { return axis_; }
   GLINTKIT_INLINE bool has_tint() const { return has_tint_; }
   GLINTKIT_INLINE bool has_coat() const { return has_coat_; }
   GLINTKIT_INLINE Tints<Real> tints() const { return tints_of(base_.f0, sparkle_tint_); }

@@ -116,4 +116,11 @@ GLINTKIT_INLINE void put(const Vec3<Real>& vector, Real* values) {
   values[2] = vector.z;
 }
 
+/// In the axes whose x lies along the unit vector `axis`.
+template <class Real>
+GLINTKIT_INLINE Vec3<Real> turned_about_z(const Vec3<Real>& w, const Vec2<float>& axis) {
+  const Vec2<Real> flat = turned(Vec2<Real>{w.x, w.y}, axis.x, axis.y);
+  return {flat.x, flat.y, w.z};
+}
+
 }  // namespace glintkit

@@ -132,6 +132,25 @@ def test_a_grid_is_every_combination(device, reflector):
     assert_parity(np.concatenate([block for _, block in blocks]).reshape(grid.shape), grid, 0.35)
 
 
+@pytest.mark.parametrize(
+    ("side", "spacing", "lights", "views"), [(97, 1, 9, 15), (50, 300, 16, 16), (40, 1, 1, 1)]
+)
+def test_each_grid_kernel_tints_and_turns(device, side, spacing, lights, views):
+    material, axes = (
+        MATERIALS[3].replace(sparkle_tint=1, fade_footprint=1 / 700),
+        workloads.grid(1024),
+    )
+    arrays = (
+        axes["uv"][:side, :side] * spacing,
+        axes["footprints"],
+        axes["lights"][:lights],
+        axes["views"][:views],
+    )
+    # A map sends the grid through the list kernel.
+    expected = material.grid(*arrays, occlusion=1, device=device)
+    assert_parity(material.grid(*arrays, device=device), expected, 0.35)
+
+
 MAPS = {
     "roughness": (0.2, 0.7),
     "base_color": ((0.1, 0.5, 0.9), (1, 0.2, 0)),

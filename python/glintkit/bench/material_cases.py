@@ -76,7 +76,7 @@ def _glint_cases(suite: Suite) -> list[Case]:
         Case("glint material frame", paint.brdf, suite.frame, 3),
         Case("glint material grid", paint.grid, lambda: suite.grid(512), 3),
         Case("tinted material frame", tinted.brdf, suite.frame, 3),
-        Case("tinted material grid", tinted.grid, lambda: suite.grid(256), 3),
+        Case("tinted material grid", tinted.grid, lambda: suite.grid(512), 3),
         Case("glint frame, density map", glint.ndf, densities),
         Case("glint frame, slope filter", glint.ndf, filtered),
         Case("glint sample", glint.sample, _taken(suite.frame, *place, "view", random=3), 3),
