@@ -51,4 +51,28 @@ class BlockMap {
   std::vector<float> values_;
 };
 
+/// Reorders the values.
+template <class T>
+double quantile(std::vector<T>& values, double q) {
+  if (values.empty()) {
+    return NAN;
+  }
+  const auto chosen = values.begin() + std::lround(q * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, chosen);
+  return *chosen;
+}
+
+/// Of a sample of each block's pixels, without the NaNs. `side` is at least 8.
+inline BlockMap block_medians(const std::vector<float>& pixels, int width, int height, int side) {
+  return BlockMap(width, height, side, [&](const Rectangle& block) {
+    std::vector<float> some;
+    block.each_pixel(width, [&](int x, int y, std::int64_t i) {
+      if ((x + 3 * y) % (side / 8) == 0 && !std::isnan(pixels[i])) {
+        some.push_back(pixels[i]);
+      }
+    });
+    return static_cast<float>(quantile(some, 0.5));
+  });
+}
+
 }  // namespace glintkit

@@ -13,16 +13,6 @@ constexpr float least_deviations = 5;
 constexpr double grain_mm = 0.25;
 constexpr int grain_without_scale = 4;
 
-template <class T>
-double quantile(std::vector<T>& values, double q) {
-  if (values.empty()) {
-    return NAN;
-  }
-  const auto chosen = values.begin() + std::lround(q * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, chosen);
-  return *chosen;
-}
-
 /// Clears the marked pixels that touch this one, and returns their number and greatest contrast.
 template <class Contrast>
 std::pair<std::int64_t, float> take_spot(std::vector<std::uint8_t>& marks, std::int64_t pitch,
@@ -49,15 +39,7 @@ SparkleIndices sparkle_indices(const Shot& shot, const Geometry& geometry, const
   const int width = shot.frame.width;
   const int height = shot.frame.height;
   const int side = std::max(std::min(width, height) / 48, 16);
-  const BlockMap background(width, height, side, [&](const Rectangle& block) {
-    std::vector<float> some;
-    block.each_pixel(width, [&](int x, int y, std::int64_t i) {
-      if ((x + 3 * y) % (side / 8) == 0 && !std::isnan(pixels[i])) {
-        some.push_back(pixels[i]);
-      }
-    });
-    return static_cast<float>(quantile(some, 0.5));
-  });
+  const BlockMap background = block_medians(pixels, width, height, side);
   // Against a background this bright, a sparkle would clip before it counted.
   const float brightest = shot.luminance.white / (1 + least_contrast);
 
