@@ -34,11 +34,12 @@ add_library(glintkit STATIC
   host/evaluation.cpp host/fitted_paint.cpp host/glint.cpp host/lut.cpp host/maps.cpp host/material.cpp
   host/material_calls.cpp host/material_reflection.cpp host/picture.cpp host/presets.cpp host/rig.cpp
   host/scene.cpp host/smooth_lobe.cpp host/texture.cpp
-  host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp host/fit/indices.cpp
-  host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp host/fit/parameters.cpp
-  host/fit/pose.cpp host/fit/profile.cpp host/fit/refinement.cpp host/fit/search.cpp host/fit/shot.cpp
-  host/fit/statistics.cpp host/fit/tint.cpp host/fit/trial.cpp host/fit/uncertainty.cpp host/fit/unknowns.cpp
-  host/fit/variogram.cpp host/fit/verdict.cpp)
+  host/fit/blemishes.cpp host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp
+  host/fit/indices.cpp host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp
+  host/fit/parameters.cpp host/fit/pose.cpp host/fit/profile.cpp host/fit/refinement.cpp
+  host/fit/scratches.cpp host/fit/search.cpp host/fit/shot.cpp host/fit/specks.cpp
+  host/fit/statistics.cpp host/fit/tint.cpp host/fit/trial.cpp host/fit/uncertainty.cpp
+  host/fit/unknowns.cpp host/fit/variogram.cpp host/fit/verdict.cpp)
 add_library(glintkit::glintkit ALIAS glintkit)
 target_compile_features(glintkit PUBLIC cxx_std_20)
 target_include_directories(glintkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

@@ -46,6 +46,7 @@ struct FittedPhotograph {
   double clipped_fraction, masked_fraction;
   float clipping_level;  // of luminance
   std::int64_t non_finite_pixels, hot_pixels;
+  std::vector<std::int64_t> blemish_pixels;  // the indices of those left out as dust or scratches
   SparkleIndices indices;
   std::vector<MatchedStatistic> statistics;
 };

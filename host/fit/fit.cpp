@@ -61,6 +61,7 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
          luminance.white,
          luminance.non_finite_pixels,
          luminance.hot_pixels,
+         shot.blemishes.pixels,
          sparkle_indices(shot, frame.geometry, appearance.sensor),
          trial.statistics[i]});
     ++i;

@@ -122,15 +122,22 @@ Shot::Shot(const Photograph& photograph, double blur)
            min(static_cast<float>(widest), Lens::largest_blur), window_on(photograph)};
 
   const double side = std::sqrt(static_cast<double>(frame.window.width) * frame.window.height);
-  const std::vector<Block> even = blocks_of(*this, [&](double, double) { return side / 24; });
-  const auto level = [&](double q) {
-    return max(quantile(even, &Block::luminance, q), 1e-4 * luminance.white);
+  const auto survey = [&] {
+    const std::vector<Block> even = blocks_of(*this, [&](double, double) { return side / 24; });
+    const auto level = [&](double q) {
+      return max(quantile(even, &Block::luminance, q), 1e-4 * luminance.white);
+    };
+    dark = level(0.05);
+    typical = level(0.5);
+    bright = level(0.99);
+    noise_ceiling = std::clamp(quantile(even, &Block::roughness, 0.25), 2e-3, 1.0);
+    brightest = centre_above(even, (typical + level(0.998)) / 2);
   };
-  dark = level(0.05);
-  typical = level(0.5);
-  bright = level(0.99);
-  noise_ceiling = std::clamp(quantile(even, &Block::roughness, 0.25), 2e-3, 1.0);
-  brightest = centre_above(even, (typical + level(0.998)) / 2);
+  survey();
+  blemishes = leave_out_blemishes(luminance, frame, rig.has_free_pose(), brightest);
+  if (!blemishes.pixels.empty()) {
+    survey();
+  }
   blocks = blocks_of(*this, [&](double x, double y) {
     return std::clamp(std::hypot(x - brightest.x, y - brightest.y) / 3, side / 200, side / 15);
   });

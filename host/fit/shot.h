@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/fit.h"
-#include "host/fit/luminance.h"
+#include "host/fit/blemishes.h"
 
 namespace glintkit {
 
@@ -24,6 +24,7 @@ struct Shot {
 
   const Photograph& photograph;
   Luminance luminance;
+  Blemishes blemishes;           // NaN in the luminance, as masked pixels are
   Frame frame;                   // as the rig has it, and with a window on the pixels in use
   std::vector<Block> blocks;     // small near the highlight, large far from it
   Vec2<float> brightest;         // where

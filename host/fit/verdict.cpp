@@ -87,6 +87,7 @@ class Judge {
   }
 
   void warn() {
+    warn_of_blemishes();
     if (findings_.is_elliptical && !parameters_["anisotropy"].is_held()) {
       result_.warnings.emplace_back(
           "The highlight is elliptical. That may be anisotropic paint, or curvature: a panel "
@@ -129,6 +130,24 @@ class Judge {
   }
 
  private:
+  void warn_of_blemishes() {
+    for (std::size_t i = 0; const Shot& shot : unknowns_.shots()) {
+      ++i;
+      const Blemishes& found = shot.blemishes;
+      if (found.has_dust || found.has_scratch) {
+        const double share = static_cast<double>(found.pixels.size()) /
+                             static_cast<double>(shot.luminance.pixels.size());
+        result_.warnings.push_back(text(
+            "Photograph ", i, " seems to show ",
+            !found.has_scratch ? "dust"
+            : found.has_dust   ? "dust and a scratch"
+                               : "a scratch",
+            ", so ", std::ceil(1e4 * share) / 100,
+            "% of it was left out. Check the report, and clean the sample or mask what remains."));
+      }
+    }
+  }
+
   /// A fall-off or an ambient light that the photographs neither show nor rule out still moves the
   /// other parameters. Their intervals take in the 80% ones of these solutions.
   std::vector<Solution> rival_solutions() const {

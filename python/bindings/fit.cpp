@@ -61,6 +61,8 @@ py::dict describe(const FittedPhotograph& p) {
       arg("apex") = row(g.curvature.apex), arg("masked_fraction") = p.masked_fraction,
       arg("clipped_fraction") = p.clipped_fraction, arg("clipping_level") = p.clipping_level,
       arg("non_finite_pixels") = p.non_finite_pixels, arg("hot_pixels") = p.hot_pixels,
+      arg("blemish_fraction") = static_cast<double>(p.blemish_pixels.size()) /
+                                p.picture.frame.width / p.picture.frame.height,
       arg("indices") = py::dict(arg("sparkles") = p.indices.sparkles,
                                 arg("sparkles_per_mm2") = number(p.indices.sparkles_per_mm2),
                                 arg("area_fraction") = number(p.indices.area_fraction),
@@ -86,16 +88,20 @@ py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
   const FitResult result = without_gil([&] { return fit(capture, options); });
   py::list described;
   py::list pictures;
+  py::list blemishes;
   for (const FittedPhotograph& photograph : result.photographs) {
     described.append(describe(photograph));
     pictures.append(photograph.picture);
+    blemishes.append(
+        to_numpy(std::vector(photograph.blemish_pixels), {std::ssize(photograph.blemish_pixels)}));
   }
   return py::dict(
       arg("status") = name_of(result.status), arg("message") = result.message,
       arg("parameters") = describe(result.parameters), arg("colors") = describe(result.colors),
       arg("undetermined") = result.undetermined, arg("warnings") = result.warnings,
       arg("misfit") = number(result.misfit), arg("lobe_reach_deg") = number(result.lobe_reach_deg),
-      arg("photographs") = described, arg("pictures") = pictures, arg("device") = result.device);
+      arg("photographs") = described, arg("pictures") = pictures, arg("blemishes") = blemishes,
+      arg("device") = result.device);
 }
 
 py::array_t<float> render_array(const Picture& picture, const LutHandle& lut,

@@ -39,6 +39,7 @@ class Pair:
         self.result, self.facts = result, result.photographs[index]
         self._photograph = result.capture.photographs[index]
         self._sides = (self._photograph.pixels, result.render(index))
+        self._blemishes = result.blemishes(index)
         self.height, self.width = self._photograph.pixels.shape[:2]
         self._step = math.ceil(max(self.height, self.width) / _PANEL)
         # A float image has no white of its own, and may be far from 1.
@@ -73,7 +74,7 @@ class Pair:
         return [self._shown(side[y : y + self.side, x : x + self.side]) for side in self._sides]
 
     def left_out(self) -> Display:
-        """The photograph in grey: blue where it is masked, and red where it clips."""
+        """The photograph in grey: blue where masked, red where clipped, yellow where blemished."""
         pixels, mask = self._photograph.pixels[:: self._step, :: self._step], self._photograph.mask
         shown = self._shown(pixels.mean(2, keepdims=True))
         unused = ~np.isfinite(pixels).all(2)
@@ -82,6 +83,7 @@ class Pair:
         shown[unused] = shown[unused] // 3 + np.array([20, 60, 150], np.uint8)
         luminance = pixels @ (_LUMINANCE if pixels.shape[2] == 3 else [1])
         shown[(luminance >= self.facts["clipping_level"]) & ~unused] = (230, 40, 40)
+        shown[self._blemishes[:: self._step, :: self._step]] = (250, 210, 40)
         return shown
 
 

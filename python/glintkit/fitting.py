@@ -91,4 +91,4 @@ def fit(
         "lut": table.describe(),
         "geometry": list(map(_describe, capture.photographs, found["photographs"])),
     }
-    return FitResult(record, capture, table, found["pictures"])
+    return FitResult(record, capture, table, found["pictures"], found["blemishes"])

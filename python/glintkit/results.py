@@ -6,6 +6,9 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from glintkit import _core
 from glintkit.capture import Capture
 from glintkit.description import Description, checked
@@ -52,8 +55,10 @@ class FitResult:
         capture: Capture | Description | None,
         lut: Lut | None = None,
         pictures: Sequence[_core.Picture] = (),
+        blemishes: Sequence[NDArray[np.int64]] = (),
     ) -> None:
         self._record, self._capture, self._pictures = record, capture, pictures
+        self._blemishes = blemishes
         self.lut = lut
         self.status: str = record["status"]
         self.message: str = record["message"]
@@ -114,6 +119,15 @@ class FitResult:
         if self.lut is None:
             raise ValueError("a result from load_fit has no renders; fit its capture again")
         return self._pictures[photograph].render(self.lut.core, self.device)
+
+    def blemishes(self, photograph: int = 0) -> NDArray[np.bool_]:
+        """True for each pixel that was left out as dust or a scratch: (height, width)."""
+        if not self._blemishes:
+            raise ValueError("a result from load_fit has no blemish map; fit its capture again")
+        facts = self.photographs[photograph]
+        found = np.zeros((facts["height"], facts["width"]), np.bool_)
+        found.flat[self._blemishes[photograph]] = True
+        return found
 
     def figure(self, photograph: int = 0) -> "Figure":
         """The photograph beside the render, whole and at full zoom."""
