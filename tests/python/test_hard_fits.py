@@ -27,6 +27,14 @@ def test_a_dark_blemish_barely_moves_the_fit(device, name):
     assert_recovers(fitted(blemished(name, 0), device), 0.2, 17.5)
 
 
+@pytest.mark.parametrize("name", BLEMISHES)
+def test_a_bright_blemish_barely_moves_the_fit_and_is_reported(device, name):
+    result = fitted(blemished(name, 0.8), device)
+    assert_recovers(result, 0.2, 17.5)
+    assert [kind for kind in BLEMISHES if kind in " ".join(result.warnings)] == [name]
+    assert 0 < result.to_dict()["geometry"][0]["blemish_fraction"] < 0.03
+
+
 def test_bright_blemishes_under_a_mask_are_left_out_and_reported(device):
     pixels = np.maximum(*(blemished(name, 0.8) for name in BLEMISHES))
     is_clean = sum(BLEMISHES.values()) < 1e-3

@@ -21,6 +21,7 @@ def test_captures_of_mirror_flakes(device, shared, name):
     )
     result = gk.fit(capture, device=device)
     assert result.status == "ok"
+    assert result.photographs[0]["blemish_fraction"] == 0
     assert result.alpha.value == pytest.approx(truth["alpha"], rel=0.05)
     assert result.flakes_per_mm2.value == pytest.approx(truth["flakes_per_mm2"], rel=0.15)
 
