@@ -1,7 +1,6 @@
 #include "host/fit/luminance.h"
 
 #include <algorithm>
-#include <limits>
 #include <mutex>
 
 #include "backend/errors.h"

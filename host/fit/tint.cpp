@@ -1,6 +1,5 @@
 #include "host/fit/tint.h"
 
-#include "backend/threads.h"
 #include "host/fit/color_sums.h"
 #include "host/fit/jackknife.h"
 #include "host/material.h"

@@ -30,7 +30,10 @@ def _of_photograph(photograph: Photograph, pose: str, is_alone: bool) -> Iterato
     if photograph.has_transparency:
         yield "Pixels that are transparent, or outside an EXR's data window, are not sample."
     if photograph.is_fov_from_exif:
-        yield "The field of view is EXIF's, so the photograph is neither cropped nor a macro shot."
+        yield (
+            f"The field of view is {photograph.rig.fov_deg:.1f} degrees, from EXIF, so the "
+            "photograph is neither cropped nor a macro shot."
+        )
     if photograph.tile_exposure or not is_alone:
         yield _EXPOSURES[photograph.exposure_source]
     if photograph.is_tile_alike:

@@ -7,11 +7,13 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from glintkit import _core
-from glintkit.description import Description, Settings, checked, read_description
+from glintkit.description import Description, Settings, read_description
 from glintkit.encoding import Pixels
 from glintkit.files import PathLike
 from glintkit.lut import Lut, resolve_lut
-from glintkit.photograph import Photograph, prepare
+from glintkit.photograph import Photograph
+from glintkit.preparing import prepare
+from glintkit.validation import checked
 
 
 def _light_recorded(photograph: Photograph) -> tuple[object, float] | None:

@@ -1,10 +1,8 @@
 """What a user says of a capture: the keys of capture.toml, which docs/capture.md explains."""
 
-import difflib
 import os
 import re
 import tomllib
-import typing
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -19,19 +17,21 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     SerializationInfo,
-    ValidationError,
     ValidationInfo,
     model_validator,
 )
 
-from glintkit.files import PathLike
+from glintkit.files import PathLike, expanded
 from glintkit.typed_paths import BACKSLASHES, path_of
+from glintkit.validation import checked
 
 
 def _source(value: object, info: ValidationInfo) -> object:
     """A path from the description's folder, or an array."""
     if isinstance(value, str | os.PathLike):
         return path_of(value, info.context)
+    if hasattr(value, "getexif"):
+        raise ValueError("a Pillow image would lose its tags and its palette; give its file's name")
     if np.ndim(value) < 2:  # type: ignore[arg-type]
         raise ValueError(f"{value!r} is neither a file's name nor an array")
     return np.asarray(value)
@@ -220,6 +220,15 @@ class Description(Setup):
                     image[key] = {k: v for k, v in shared.items() if k not in replaced} | dict(own)
         return {**given, "image": images}
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        lights = [image.light for image in self.image]
+        if any(each.azimuth_deg for each in lights) and all(
+            each.angle_deg is None for each in lights
+        ):
+            raise ValueError("a light's azimuth_deg does nothing without its angle_deg")
+        return self
+
     def sources(self) -> Iterator[Any]:
         """Every file and array."""
         for image in self.image:
@@ -244,49 +253,6 @@ class Description(Setup):
         return self.model_dump(mode="json", context=folder, exclude_unset=True, exclude_none=True)
 
 
-def _keys_within(annotation: Any) -> dict[str, Any]:
-    if isinstance(annotation, type) and issubclass(annotation, Table):
-        return {name: field.annotation for name, field in annotation.model_fields.items()}
-    return {k: v for part in typing.get_args(annotation) for k, v in _keys_within(part).items()}
-
-
-def _explain(table: type[Table], error: Mapping[str, Any]) -> str:
-    steps = error["loc"]
-    place = "".join(f" {step + 1}" if isinstance(step, int) else f".{step}" for step in steps)[1:]
-    if error["type"] == "extra_forbidden":
-        keys = _keys_within(table)
-        for step in steps[:-1]:
-            keys = keys if isinstance(step, int) else _keys_within(keys[step])
-        homes = [
-            name
-            for name in Setup.model_fields
-            if steps[-1] in _keys_within(Setup.model_fields[name].annotation)
-        ]
-        if steps[-1] in Settings.model_fields:
-            homes.append("fit")
-        nearest = difflib.get_close_matches(steps[-1].lower(), keys, 1)
-        hint = f"the keys there are {', '.join(keys)}"
-        hint = f"did you mean {nearest[0]}?" if nearest else hint
-        return f"{place} is not a key; " + (f"it belongs in [{homes[0]}]" if homes else hint)
-    if error["type"] == "value_error":
-        return f"{place}: {error['ctx']['error']}".removeprefix(": ")
-    if error["type"] == "missing":
-        return f"{place} is missing"
-    return f"{place} is {error['input']!r}, but {error['msg'].removeprefix('Input ')}"
-
-
-_T = typing.TypeVar("_T", bound=Table)
-
-
-def checked(table: type[_T], given: Mapping[str, Any], folder: PathLike = "") -> _T:
-    try:
-        return table.model_validate(given, context=folder)
-    except ValidationError as error:
-        # A misspelt key is also a missing one, but says more as an unknown one.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise ValueError(_explain(table, first)) from None
-
-
 def _fault(text: str, error: tomllib.TOMLDecodeError) -> str:
     """The line, as its repr shows what an editor hides, such as a no-break space."""
     number = re.search(r"at line (\d+)", str(error))
@@ -296,8 +262,8 @@ def _fault(text: str, error: tomllib.TOMLDecodeError) -> str:
 
 def read_description(path: PathLike) -> Description:
     try:
-        text = Path(path).read_text("utf-8-sig")
-        return checked(Description, tomllib.loads(text), Path(path).parent)
+        text = expanded(path).read_text("utf-8-sig")
+        return checked(Description, tomllib.loads(text), expanded(path).parent)
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:

@@ -3,16 +3,15 @@
 import base64
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from jinja2 import Environment, StrictUndefined
 
 from glintkit.encoding import linear_to_srgb
 from glintkit.lobes import Glint
 from glintkit.lut import Lut
 from glintkit.materials import Material
+from glintkit.pages import filled
 from glintkit.rendering import render
 from glintkit.results import PAINT_PARAMETERS, WEIGHTS, FitResult
 
@@ -35,9 +34,8 @@ def _html(
     folded: Mapping[str, Rows] | None = None,
     picture: str = "",
 ) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    template = environment.from_string(Path(__file__).with_name("display.html").read_text("utf-8"))
-    return template.render(
+    return filled(
+        "display.html",
         headline=headline,
         columns=columns,
         rows=rows,

@@ -9,6 +9,11 @@ from pathlib import Path
 PathLike = str | os.PathLike[str]
 
 
+def expanded(path: PathLike) -> Path:
+    """With ~ as the home folder. Path.expanduser would fail on a name such as ~a.jpg."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _finish(partial: Path) -> None:
     """Some libraries ignore a failed last write, but a file cut short has no room to grow."""
     with partial.open("r+b", buffering=0) as file:
@@ -21,7 +26,7 @@ def _finish(partial: Path) -> None:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a path to write, which becomes `path` only if the block finishes."""
-    target = Path(path).resolve()
+    target = expanded(path).resolve()
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder, but must name a file")
     if target.exists() and not target.is_file():

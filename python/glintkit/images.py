@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import _core
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, expanded, replacing
 from glintkit.formats import exif
 from glintkit.formats.camera_raw import RAW_SUFFIXES, read_raw
 from glintkit.formats.color_tags import ColorTags
 from glintkit.formats.heif import read_heif
 from glintkit.formats.image_layout import in_display_window, picture_channels, upright
-from glintkit.formats.stored import SizeCheck, Stored
+from glintkit.formats.stored import Handling, SizeCheck, Stored
 
 _TIFF_WHITE_IS_ZERO = 0
 _TIFF_RAW = (32803, 34892)
@@ -108,7 +108,7 @@ def _color_tags(spec: Any, header: Mapping[Any, Any], tags: exif.Tags) -> ColorT
     )
 
 
-def _stored_of(image: Any, path: Path, check_size: SizeCheck) -> Stored:
+def _stored_of(image: Any, path: Path, check_size: SizeCheck, first: Handling | None) -> Stored:
     spec, kind = image.spec(), image.format_name()
     if kind == "openexr":
         check_size(spec.full_width, spec.full_height)
@@ -127,12 +127,14 @@ def _stored_of(image: Any, path: Path, check_size: SizeCheck) -> Stored:
         pixels = in_display_window(pixels, spec)
     header = _header(path, kind)
     tags = {**exif.tags_of_spec(spec), **exif.tags_of_block(header.get("exif"))}
+    handling = Handling(kind, spec.get_int_attribute("Orientation", 1)).as_in(first)
     return Stored(
-        upright(pixels, spec.get_int_attribute("Orientation", 1)),
+        upright(pixels, handling.orientation),
         _color_tags(spec, header, tags),
         exif.Exif.of(tags, *pixels.shape[1::-1]),
         is_lossy=kind == "hdr",
         pixel_aspect=spec.get_float_attribute("PixelAspectRatio", 1) or 1,
+        handling=handling,
     )
 
 
@@ -144,11 +146,11 @@ def _read_npy(path: Path, check_size: SizeCheck) -> Stored:
     return replace(mapped, pixels=np.array(mapped.pixels))
 
 
-def read_stored(path: PathLike, check_size: SizeCheck) -> Stored:
+def read_stored(path: PathLike, check_size: SizeCheck, first: Handling | None = None) -> Stored:
     """`check_size` sees the width and height before any pixel is read."""
-    path = Path(path)
+    path = expanded(path)
     if path.suffix.lower() in RAW_SUFFIXES:  # most would open as TIFF, and give a thumbnail
-        return read_raw(path, check_size)
+        return read_raw(path, check_size, first)
     if path.suffix.lower() == ".npy":
         return _read_npy(path, check_size)
     with path.open("rb") as file:
@@ -157,20 +159,15 @@ def read_stored(path: PathLike, check_size: SizeCheck) -> Stored:
         return read_heif(path, check_size)
     with opened(path) as image:
         try:
-            return _stored_of(image, path, check_size)
+            return _stored_of(image, path, check_size, first)
         except ValueError as error:
             raise ValueError(f"{path} cannot be used: {error}") from None
 
 
-def read_photograph(path: PathLike) -> NDArray[Any]:
-    """Upright, and still in the file's encoding."""
-    return read_stored(path, _core.check_image_size).pixels
-
-
-def stored_of(source: Any, check_size: SizeCheck) -> Stored:
+def stored_of(source: Any, check_size: SizeCheck, first: Handling | None = None) -> Stored:
     """Of a file or an array."""
     if isinstance(source, str | os.PathLike):
-        return read_stored(source, check_size)
+        return read_stored(source, check_size, first)
     return Stored.of_array(np.asarray(source), check_size)
 
 

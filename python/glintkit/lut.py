@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import _core
-from glintkit.files import PathLike
+from glintkit.files import PathLike, expanded
 from glintkit.parameters import number
 from glintkit.tables import files as lut_files
 from glintkit.tables import folder as lut_folder
@@ -73,7 +73,7 @@ class Lut:
             label, levels=levels, rows=rows, resolution=resolution, alpha=single(self.alpha)
         )
         if layout == "folder":
-            lut_folder.write(path, self.values, label)
+            lut_folder.write(expanded(path), self.values, label)
         else:
             lut_files.write(path, self.core, label, layout)
 
@@ -166,7 +166,7 @@ def load_lut(path: PathLike, alpha: float | None = None) -> Lut:
 
     `alpha` is for a file that does not record its own, and is otherwise read with 0.5.
     """
-    source = Path(path)
+    source = expanded(path)
     source.stat()  # names a missing folder as missing, and not as a file without an extension
     given = None if alpha is None else single(number("alpha", alpha))
     try:

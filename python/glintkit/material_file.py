@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from glintkit import _core, lut
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, expanded, replacing
 from glintkit.lobes import Glint
 from glintkit.materials import KINDS, Material
 from glintkit.parameters import check_names
@@ -48,7 +48,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_json(path: PathLike) -> dict[str, Any]:
     try:
-        record = json.loads(Path(path).read_bytes(), object_pairs_hook=_without_repeats)
+        record = json.loads(expanded(path).read_bytes(), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(record, dict):
@@ -89,6 +89,6 @@ def load_material(path: PathLike) -> Material:
     """Reads what `Material.save` wrote, or the like typed by hand."""
     record = read_json(path)
     try:
-        return _material_of(record, Path(path).parent)
+        return _material_of(record, expanded(path).parent)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

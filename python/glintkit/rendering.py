@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from glintkit import _core, images, materials
 from glintkit.arrays import evaluate
 from glintkit.encoding import linear_to_srgb
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, expanded, replacing
 from glintkit.lut import Lut
 from glintkit.parameters import check_names, number
 from glintkit.progress import Report, reporter
@@ -56,7 +56,7 @@ class Subject:
         from glintkit.results import FitResult, load_fit
 
         if isinstance(source, str | os.PathLike):
-            path = Path(source)
+            path = expanded(source)
             if source in materials.PRESETS or not (path.exists() or path.suffix):
                 return cls(materials.preset(str(source)))
             if not path.is_dir() and "status" not in read_json(path):
@@ -113,7 +113,10 @@ def render(
 def _exposed(image: Array, exposure: float) -> NDArray[np.float32]:
     if not abs(exposure) <= 64:
         raise ValueError(f"exposure is {exposure}, but must be from -64 to 64 stops")
-    return np.asarray(np.multiply(to_host(image), 2.0**exposure, dtype=np.float32))
+    pixels = np.asarray(to_host(image))
+    if pixels.dtype.kind != "f":
+        raise ValueError(f"the image holds {pixels.dtype}, but must hold linear floats")
+    return np.asarray(np.multiply(pixels, 2.0**exposure, dtype=np.float32))
 
 
 def _displayed(image: Array, exposure: float) -> NDArray[np.uint8]:

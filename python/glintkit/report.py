@@ -6,11 +6,11 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
 from matplotlib.image import imsave
 
 from glintkit import figures
 from glintkit.files import replacing
+from glintkit.pages import filled
 from glintkit.results import WEIGHTS, FitResult
 
 _QUICK_PNG = {"compress_level": 1}
@@ -68,11 +68,9 @@ def write_report(result: FitResult, folder: Path) -> None:
     sections += (_section(figures.Pair(result, i)) for i in range(1, len(result.photographs)))
     plot = io.BytesIO()
     figures.statistics(result).savefig(plot, format="svg", metadata={"Date": None})
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["figure"] = lambda x: "\N{EN DASH}" if x is None else f"{x:.4g}"
-    template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
     lobes = ["flake", "base"] + ["coat"] * bool(result.parameters["coat"].value)
-    page = template.render(
+    page = filled(
+        "report.html",
         result=result,
         record=result.to_dict(folder),
         meanings=_MEANINGS,

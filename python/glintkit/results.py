@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 
 from glintkit import _core
 from glintkit.capture import Capture
-from glintkit.description import Description, checked
+from glintkit.description import Description
 from glintkit.encoding import Pixels
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, expanded, replacing
 from glintkit.lut import PRESETS, Lut, are_same_lut, resolve_lut
 from glintkit.materials import Material, material_of
+from glintkit.validation import checked
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT = 1
+_FILES = ("fit.json", "report.html", "comparison.png")
 WEIGHTS = ("flake_brightness", "diffuse", "coat")
 # In the order that they are listed in. Any other parameter is of the camera or the room.
 PAINT_PARAMETERS = (
@@ -135,12 +137,15 @@ class FitResult:
 
         return comparison(Pair(self, photograph))
 
+    def _described(self) -> Description | None:
+        if not isinstance(self._capture, Capture):
+            return self._capture
+        images = tuple(each.described for each in self._capture.photographs)
+        return Description.model_construct(image=images, fit=self._capture.settings)
+
     def to_dict(self, folder: PathLike = ".") -> dict[str, Any]:
         """The contents of a fit.json in that folder, from which it names the photographs."""
-        described = self._capture
-        if isinstance(described, Capture):
-            images = tuple(each.described for each in described.photographs)
-            described = Description.model_construct(image=images, fit=described.settings)
+        described = self._described()
         tables = described and described.to_dict(Path(folder).resolve())
         return {**self._record, "capture": tables}
 
@@ -149,6 +154,11 @@ class FitResult:
 
         A result from `load_fit` has no renders, and so no report.
         """
+        folder, described = expanded(folder), self._described()
+        outputs = {(folder / name).resolve() for name in _FILES}
+        for source in described.sources() if described else ():
+            if isinstance(source, Path) and source.resolve() in outputs:
+                raise ValueError(f"the fit would overwrite its own {source}; choose another folder")
         with replacing(Path(folder, "fit.json")) as partial:
             partial.write_text(json.dumps(self.to_dict(folder), indent=2, allow_nan=False) + "\n")
             # Before fit.json is replaced, so that a failure leaves the old fit with its own report.
@@ -157,7 +167,7 @@ class FitResult:
 
                 write_report(self, Path(folder))
             elif self.lut:
-                for outdated in ("report.html", "comparison.png"):
+                for outdated in _FILES[1:]:
                     Path(folder, outdated).unlink(missing_ok=True)
 
     def _repr_html_(self) -> str:
@@ -180,7 +190,8 @@ class FitResult:
 
 def load_fit(path: PathLike) -> FitResult:
     """Reads a fit.json, or the one in a folder."""
-    path = Path(path, "fit.json") if Path(path).is_dir() else Path(path)
+    path = expanded(path)
+    path = path / "fit.json" if path.is_dir() else path
     try:
         record = json.loads(path.read_bytes())
         if record["format"] != FORMAT:

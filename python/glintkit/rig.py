@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from glintkit.description import Point, Setup
+from glintkit.formats.exif import Exif
 
 Vector = tuple[float, ...]
 
@@ -28,9 +29,9 @@ def _direction(angle_deg: float, azimuth_deg: float) -> Vector:
     return math.sin(angle) * math.cos(azimuth), math.sin(angle) * math.sin(azimuth), math.cos(angle)
 
 
-def field_of_view(setup: Setup, width: int, focal_px: float | None) -> float | None:
+def field_of_view(setup: Setup, width: int, exif: Exif) -> float | None:
     """None for a telecentric lens. What the user gave comes before EXIF."""
-    camera, sample = setup.camera, setup.sample
+    camera, sample, focal_px = setup.camera, setup.sample, exif.focal_px
     if camera.telecentric or camera.fov_deg is not None:
         return camera.fov_deg
     across = None if sample.corners else photographed_width(setup, width, None)
@@ -38,7 +39,7 @@ def field_of_view(setup: Setup, width: int, focal_px: float | None) -> float | N
         focal_px = width * camera.distance_mm / across
     if focal_px is None:
         raise ValueError(
-            "the field of view is not in the photograph's EXIF; give it with --fov, "
+            f"the field of view {exif.focal_doubt}; give it with --fov, "
             "or as fov_deg in Python and under [camera] in capture.toml"
         )
     return math.degrees(2 * math.atan(width / 2 / focal_px))

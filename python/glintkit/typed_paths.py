@@ -1,10 +1,9 @@
 """Finds the files that a capture.toml names, whichever system it was typed on."""
 
-import os
 import unicodedata
 from pathlib import Path
 
-from glintkit.files import PathLike
+from glintkit.files import PathLike, expanded
 
 BACKSLASHES = "write a path with / or in single quotes, since \\ is an escape in double ones"
 
@@ -31,6 +30,5 @@ def path_of(typed: PathLike, folder: PathLike | None) -> Path:
     if any(character < " " for character in str(typed)):
         raise ValueError(f"{typed!r} has a control character; {BACKSLASHES}")
     typed = typed.replace("\\", "/") if isinstance(typed, str) else typed
-    typed = os.path.expanduser(typed)  # noqa: PTH111 (Path's fails on a name such as ~a.jpg)
-    path = Path(folder or "", typed).absolute()
+    path = Path(folder or "", expanded(typed)).absolute()
     return _as_on_disk(path) if folder else path

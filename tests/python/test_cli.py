@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import saved_images
+from reading import read_image
 
 import glintkit as gk
 from glintkit import images
@@ -36,7 +37,7 @@ def test_the_readme_example(device, tmp_path):
     assert set(report["parameters"]["alpha"]) == {"value", "low", "high"}
     assert report["parameters"]["alpha"]["value"] == pytest.approx(0.2, rel=0.03)
     assert report["parameters"]["log_density"]["value"] == pytest.approx(18, abs=0.3)
-    assert images.read_photograph(tmp_path / "new" / "fit" / "comparison.png").std() > 20
+    assert read_image(tmp_path / "new" / "fit" / "comparison.png").std() > 20
 
 
 def test_a_capture_file_and_a_comparison(tmp_path):
@@ -81,9 +82,9 @@ def test_a_phones_heic_needs_no_options(tmp_path):
 
 
 def test_exif_rotation_is_applied(tmp_path):
-    upright = images.read_photograph(EXAMPLE)[:300]
+    upright = read_image(EXAMPLE)[:300]
     images.write(tmp_path / "turned.tif", np.rot90(upright), {"Orientation": 6})
-    np.testing.assert_array_equal(images.read_photograph(tmp_path / "turned.tif"), upright)
+    np.testing.assert_array_equal(read_image(tmp_path / "turned.tif"), upright)
 
 
 def test_a_baked_file_serves_as_the_lut(device, tmp_path):
@@ -147,7 +148,7 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, arguments, message):
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
 def test_a_truncated_photograph_is_refused(tmp_path, suffix):
     path = (tmp_path / "cut").with_suffix(suffix)
-    images.write(path, images.read_photograph(EXAMPLE))
+    images.write(path, read_image(EXAMPLE))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(ValueError, match=r"damaged|cannot be read"):
         gk.Capture.flash(path, fov_deg=50)

@@ -180,7 +180,9 @@ def test_damaged_exif_gives_sane_facts_or_none():
     for each in damaged(block, 2000):
         tags = exif.tags_of_block(each)
         facts = exif.Exif.of(tags, 400, 300)
-        assert all(value is None or 0 < value < np.inf for value in vars(facts).values())
+        assert all(
+            value is None or 0 < value < np.inf for value in (facts.focal_px, facts.exposure)
+        )
         found.add(exif.color_space_of(tags))
     assert found >= {None, "Adobe RGB"}
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from oracles import assert_parity
+from reading import read_image
 from test_arrays import FORMS
 from test_glint import FOOTPRINTS
 
 import glintkit as gk
-from glintkit import images
 from glintkit.bench.workloads import grid, scatter
 
 COUNT = 100
@@ -259,7 +259,7 @@ def test_no_half_result_overflows(device, tmp_path):
 
 def test_an_exr_keeps_a_value_beyond_half(tmp_path):
     gk.save_image(tmp_path / "bright.exr", np.full((2, 2, 3), 1e6))
-    assert (images.read_photograph(tmp_path / "bright.exr") == 1e6).all()
+    assert (read_image(tmp_path / "bright.exr") == 1e6).all()
 
 
 def test_a_materials_grid_of_more_than_2_to_the_31_values(gpu):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import saved_images as saved
 from PIL import Image
+from reading import read_image
 from saved_images import codes, srgb
 from simulated_captures import View, radiance, recorded
 
@@ -269,4 +270,4 @@ def test_what_would_be_misread_is_refused(name, write, message, tmp_path):
 
 def test_eight_bits_with_white_as_zero_are_inverted(tmp_path):
     path = saved.write_tiff(tmp_path / "a.tif", 255 - EIGHT[..., 0], {262: 0})
-    np.testing.assert_array_equal(images.read_photograph(path), EIGHT[..., :1])
+    np.testing.assert_array_equal(read_image(path), EIGHT[..., :1])

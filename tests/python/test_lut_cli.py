@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from reading import read_image
 from test_cli import glintkit
 
 import glintkit as gk
-from glintkit import images
 
 OPTIONS = {"levels": 3, "rows": 6, "resolution": 32, "alpha": 0.3, "lobe_width": 0.03, "seed": 9}
 
@@ -31,7 +31,7 @@ def test_bake_writes_a_ggx_table(device, tmp_path):
 def test_inspect_plots_a_preset(tmp_path):
     done = glintkit("inspect", "chermain2020", "-o", tmp_path / "new" / "plot.png")
     assert "Energy 1.05" in done.stdout, done.stderr
-    assert images.read_photograph(tmp_path / "new" / "plot.png").std() > 20
+    assert read_image(tmp_path / "new" / "plot.png").std() > 20
 
 
 def test_inspect_takes_an_arrays_alpha(tmp_path):

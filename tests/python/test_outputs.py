@@ -15,10 +15,11 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+from reading import read_image
 from test_cli import EXAMPLE
 
 import glintkit as gk
-from glintkit import _core, images
+from glintkit import _core
 from glintkit.bench.workloads import grid
 
 SCENE = gk.Scene(width=48, lights=[gk.DistantLight()])
@@ -74,7 +75,7 @@ WRITERS = {
 def contents(folder):
     """Of hidden files too. Images go by their pixels, since some record the time."""
     return {
-        str(path.relative_to(folder)): images.read_photograph(path).tobytes()
+        str(path.relative_to(folder)): read_image(path).tobytes()
         if path.suffix in (".exr", ".png")
         else path.read_bytes()
         for path in folder.rglob("*")

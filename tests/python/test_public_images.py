@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import rawpy
 from PIL import Image, ImageOps
+from reading import read_image
 from scipy.ndimage import convolve
 
 import glintkit as gk
@@ -57,21 +58,21 @@ def test_jpegs_stand_upright(files):
         with Image.open(path) as image:
             expected = np.asarray(ImageOps.exif_transpose(image), int)
         assert expected.shape == (1200, 1800, 3)
-        assert np.abs(images.read_photograph(path) - expected).max() <= 1
+        assert np.abs(read_image(path) - expected).max() <= 1
 
 
 def test_tiffs_match_their_twins_and_their_sequence(files):
     for twin in files("tiff/*.p[gp]m"):
         expected = np.atleast_3d(Image.open(twin))
-        np.testing.assert_array_equal(images.read_photograph(twin), expected)
-        np.testing.assert_array_equal(images.read_photograph(twin.with_suffix(".tiff")), expected)
-        deep = images.read_photograph(twin.with_name(twin.stem.replace("8b", "16b.tiff")))
+        np.testing.assert_array_equal(read_image(twin), expected)
+        np.testing.assert_array_equal(read_image(twin.with_suffix(".tiff")), expected)
+        deep = read_image(twin.with_name(twin.stem.replace("8b", "16b.tiff")))
         assert np.abs(deep / 257 - expected).max() <= 1
     for path in files("tiff/seq-*"):
-        np.testing.assert_array_equal(images.read_photograph(path).ravel(), np.arange(256))
+        np.testing.assert_array_equal(read_image(path).ravel(), np.arange(256))
     for name in ("BigTIFF.tif", "planar*", "gradient-1c*", "predictor-3-gray*"):
         (path,) = files(f"tiff/{name}")
-        np.testing.assert_array_equal(images.read_photograph(path), np.atleast_3d(Image.open(path)))
+        np.testing.assert_array_equal(read_image(path), np.atleast_3d(Image.open(path)))
 
 
 def test_exrs_match_openexr(files):
@@ -80,7 +81,7 @@ def test_exrs_match_openexr(files):
     for path in files("openexr/*.exr"):
         if path.name in refused:
             with pytest.raises(ValueError, match=refused[path.name]):
-                images.read_photograph(path)
+                read_image(path)
             continue
         file = openexr.File(str(path))
         (channels,) = file.channels().values()
@@ -90,7 +91,7 @@ def test_exrs_match_openexr(files):
             data = np.dstack([data, np.ones_like(data[..., 0])])
         padded = np.pad(data, ((50, 50), (50, 50), (0, 0)))
         expected = padded[50 + first[1] : 51 + last[1], 50 + first[0] : 51 + last[0]]
-        np.testing.assert_array_equal(images.read_photograph(path), expected, path.name)
+        np.testing.assert_array_equal(read_image(path), expected, path.name)
 
 
 def test_radiance_and_pfm_match_mitsuba_and_the_bytes(files):
@@ -98,15 +99,13 @@ def test_radiance_and_pfm_match_mitsuba_and_the_bytes(files):
     for path in files("radiance-hdr/*.hdr"):
         if path.name == "old-rle.hdr":
             with pytest.raises(ValueError, match="run-length coding from before 1991"):
-                images.read_photograph(path)
+                read_image(path)
         else:
             expected = np.array(mitsuba.Bitmap(str(path)))
-            np.testing.assert_array_max_ulp(images.read_photograph(path), expected)
+            np.testing.assert_array_max_ulp(read_image(path), expected)
     (path,) = files("pfm/*.pfm")
     floats = struct.unpack("<12288f", path.read_bytes()[-4 * 12288 :])
-    np.testing.assert_array_equal(
-        images.read_photograph(path), np.reshape(floats, (64, 64, 3))[::-1]
-    )
+    np.testing.assert_array_equal(read_image(path), np.reshape(floats, (64, 64, 3))[::-1])
 
 
 def test_a_real_raw_file_is_linear_in_its_sensor_values(files):

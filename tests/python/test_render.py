@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from oracles import assert_parity, hemisphere, unit
 from PIL import Image
+from reading import read_image
 from scipy import ndimage
 from test_cli import glintkit
 
@@ -184,7 +185,7 @@ def test_images_are_saved_as_srgb_or_linear(tmp_path):
     image = gk.render(PAINT, width=40, height=30, lights=KEY)
     for name in ("a.png", "a.EXR"):
         gk.save_image(tmp_path / name, image, exposure=1)
-    np.testing.assert_array_equal(images.read_photograph(tmp_path / "a.EXR"), 2 * image)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.EXR"), 2 * image)
     np.testing.assert_allclose(
         Image.open(tmp_path / "a.png"), 255 * linear_to_srgb(2 * image), atol=0.51
     )
@@ -225,7 +226,7 @@ def test_the_command_renders_each_kind_of_picture(tmp_path):
             "cpu",
         )
         assert done.returncode == 0, done.stderr
-        return images.read_photograph(tmp_path / name.replace("##", "00"))
+        return read_image(tmp_path / name.replace("##", "00"))
 
     scene = gk.Scene(width=48, height=32, lights=KEY)
     expected = gk.render(PAINT.replace(roughness=0.5, base_color=(1, 0, 0)), scene, device="cpu")

@@ -84,6 +84,9 @@ def fit(
         raise ValueError(f"with a capture.toml, {given[0]} belongs in that file")
     else:
         capture = Capture.load(photo)
+    for each in capture.photographs:
+        if each.is_fov_from_exif:
+            print(f"{each.name}: EXIF gives a field of view of {each.rig.fov_deg:.1f} degrees")
     table = resolve_lut(lut)
     explain_fallback(device)
     result = fitting.fit(

@@ -14,7 +14,7 @@ from glintkit import _core
 from glintkit.engines.placement import Placement, fit_of
 from glintkit.engines.shader import literal, shader_parameters
 from glintkit.engines.unreal import unreal_parameters
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, expanded, replacing
 from glintkit.lut import PRESETS, Lut
 from glintkit.results import FitResult
 
@@ -47,7 +47,8 @@ def export(
         raise ValueError(f"target is {target!r}, but must be one of {', '.join(TARGETS)}")
     if engine_fit is not None and target != "unreal":
         raise ValueError(f"an engine's fit calibrates the target unreal, and {target} needs none")
-    if Path(folder).exists() and not Path(folder).is_dir():
+    folder = expanded(folder)
+    if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file, but the output must be a folder")
     placed = Placement.of(source, lut, uv_size_mm)
     record: dict[str, Any] = {
@@ -75,7 +76,7 @@ def export(
     record["files"] = [*files, f"{stem}.json", f"{stem}.txt"]
     files[f"{stem}.json"] = (json.dumps(record, indent=2, allow_nan=False) + "\n").encode()
     files[f"{stem}.txt"] = instructions
-    _write_together(Path(folder), files, inputs=(source, engine_fit))
+    _write_together(folder, files, inputs=(source, engine_fit))
     return record
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from glintkit.formats import exif
-from glintkit.formats.stored import SizeCheck, Stored
+from glintkit.formats.stored import Handling, SizeCheck, Stored
 
 RAW_SUFFIXES = {
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mos", ".mrw", ".nef"),
@@ -21,7 +21,13 @@ def _saturation(raw: Any) -> int:
     return int(brightest if 0.75 * stated < brightest < stated else stated)
 
 
-def _developed(raw: Any) -> NDArray[Any]:
+def _white_balance(raw: Any) -> tuple[float, ...]:
+    shot = raw.camera_whitebalance
+    red, green, blue, second_green = shot if min(shot[:3]) > 0 else raw.daylight_whitebalance
+    return red, green, blue, second_green or green
+
+
+def _developed(raw: Any, handling: Handling) -> NDArray[Any]:
     import rawpy
 
     black, saturation = min(raw.black_level_per_channel[:3]), _saturation(raw)
@@ -29,7 +35,8 @@ def _developed(raw: Any) -> NDArray[Any]:
         raise ValueError(f"the raw file's white, {saturation}, is not above its black, {black}")
     pixels: NDArray[Any] = raw.postprocess(
         demosaic_algorithm=rawpy.DemosaicAlgorithm.LINEAR,
-        use_camera_wb=True,
+        user_wb=list(handling.white_balance),
+        user_flip=handling.orientation,
         gamma=(1, 1),
         output_bps=16,
         no_auto_bright=True,
@@ -41,7 +48,7 @@ def _developed(raw: Any) -> NDArray[Any]:
     return pixels
 
 
-def read_raw(path: Path, check_size: SizeCheck) -> Stored:
+def read_raw(path: Path, check_size: SizeCheck, first: Handling | None) -> Stored:
     import rawpy
 
     with path.open("rb") as file:
@@ -55,13 +62,14 @@ def read_raw(path: Path, check_size: SizeCheck) -> Stored:
                     "FNumber": raw.other.aperture,
                     "ISOSpeedRatings": raw.other.iso_speed,
                 }
-                pixels = _developed(raw)
+                handling = Handling("raw", raw.sizes.flip, _white_balance(raw)).as_in(first)
+                pixels = _developed(raw, handling)
         except rawpy.LibRawError as error:
             cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error
             raise ValueError(
                 f"{path} cannot be read as camera raw: it is damaged, or of a kind that LibRaw "
                 f"does not know ({cause})"
             ) from None
-    facts = exif.Exif.of(tags, *pixels.shape[1::-1])
+    facts = exif.Exif.of(tags, pixels.shape[1], pixels.shape[0], is_raw=True)
     # Demosaicing spreads each pixel's noise to its neighbours, which looks like faint sparkle.
-    return Stored(pixels, exif=facts, is_raw=True, is_lossy=True)
+    return Stored(pixels, exif=facts, is_raw=True, is_lossy=True, handling=handling)

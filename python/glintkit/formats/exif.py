@@ -11,6 +11,8 @@ from typing import Any, BinaryIO
 
 _FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
 _RESOLUTION_UNITS_MM = {2: 25.4, 3: 10, 4: 1}
+_SENSOR_SHAPES = (4 / 3, 3 / 2)
+_UNSTATED = "is not in the photograph's EXIF"
 
 Tags = Mapping[str, Any]
 """By name, as OpenImageIO or Pillow spells it."""
@@ -56,32 +58,47 @@ def color_space_of(tags: Tags) -> str | None:
     return "sRGB" if code == 1 else None
 
 
+def _focal_px(tags: Tags, size: list[int], is_raw: bool) -> float:
+    """Raises a ValueError that says why there is none. `size` has the shorter side first."""
+    names = (("PixelXDimension", "ExifImageWidth"), ("PixelYDimension", "ExifImageHeight"))
+    taken = sorted(_number(tags, *each) for each in names)
+    taken = taken if all(taken) else [*size]
+    equivalent, focal_mm = _number(tags, "FocalLengthIn35mmFilm"), _number(tags, "FocalLength")
+    unit = _RESOLUTION_UNITS_MM.get(int(_number(tags, "FocalPlaneResolutionUnit")) or 2, math.inf)
+    per_mm = _number(tags, "FocalPlaneXResolution") / unit
+    if not (equivalent or (focal_mm and per_mm)):
+        raise ValueError(_UNSTATED)
+    shape = size[1] / size[0]
+    is_whole = any(abs(shape / sensor - 1) < 0.02 for sensor in _SENSOR_SHAPES)
+    if abs(shape * taken[0] / taken[1] - 1) > 0.01 or not (is_whole or is_raw):
+        raise ValueError("cannot come from EXIF, since the photograph's shape shows a crop")
+    # Some makers count the zoom in the focal length, and some do not.
+    if _number(tags, "DigitalZoomRatio") > 1.01:
+        raise ValueError("cannot come from EXIF, since the photograph has digital zoom")
+    if equivalent:
+        return equivalent * math.hypot(*size) / _FULL_FRAME_DIAGONAL_MM
+    # An editor that resizes keeps the sensor's pixels to the millimetre, but may lose their number.
+    is_edited = bool(tags.get("Software")) and taken == size
+    if not is_raw and (is_edited or not 4.5 < taken[1] / per_mm < 60):
+        raise ValueError("cannot come from EXIF, since the photograph may have been resized")
+    return focal_mm * per_mm * size[1] / taken[1]
+
+
 @dataclass(frozen=True)
 class Exif:
     focal_px: float | None = None
     """The focal length, in this image's pixels."""
     exposure: float | None = None
     """Seconds x ISO / f-number squared."""
+    focal_doubt: str = _UNSTATED
+    """Why there is no `focal_px`, as said of the field of view."""
 
     @classmethod
-    def of(cls, tags: Tags, width: int, height: int) -> "Exif":
-        def tag(*names: str) -> float:
-            return _number(tags, *names)
-
-        size: list[float] = sorted((width, height))
-        taken = sorted(
-            (tag("PixelXDimension", "ExifImageWidth"), tag("PixelYDimension", "ExifImageHeight"))
-        )
-        taken = taken if all(taken) else size
-        unit = _RESOLUTION_UNITS_MM.get(int(tag("FocalPlaneResolutionUnit")) or 2)
-        if abs(size[0] * taken[1] / (size[1] * taken[0]) - 1) > 0.01:
-            focal_px = 0.0  # cropped, by an unknown amount
-        elif equivalent := tag("FocalLengthIn35mmFilm"):
-            focal_px = equivalent * math.hypot(*size) / _FULL_FRAME_DIAGONAL_MM
-        else:
-            per_mm = tag("FocalPlaneXResolution") / (unit or math.inf)
-            focal_px = tag("FocalLength") * per_mm * size[1] / taken[1]
+    def of(cls, tags: Tags, width: int, height: int, is_raw: bool = False) -> "Exif":
         # A manual lens reports no aperture, and a lab camera no ISO.
-        iso = tag("PhotographicSensitivity", "ISOSpeedRatings") or 100
-        exposure = tag("ExposureTime") * iso / (tag("FNumber") or 1) ** 2
-        return cls(focal_px or None, exposure or None)
+        iso = _number(tags, "PhotographicSensitivity", "ISOSpeedRatings") or 100
+        exposure = _number(tags, "ExposureTime") * iso / (_number(tags, "FNumber") or 1) ** 2
+        try:
+            return cls(_focal_px(tags, sorted((width, height)), is_raw), exposure or None)
+        except ValueError as doubt:
+            return cls(None, exposure or None, str(doubt))

@@ -17,6 +17,29 @@ SizeCheck = Callable[[int, int], None]
 _SAY_WHICH = "say what they are with --encoding linear or --encoding srgb (encoding= in Python)"
 
 
+@dataclass(frozen=True)
+class Handling:
+    """What the camera chose for one shot. Files that are combined must all have the first's."""
+
+    kind: str = ""
+    orientation: int = 1
+    white_balance: tuple[float, ...] = ()
+
+    def as_in(self, first: "Handling | None") -> "Handling":
+        return first if first and first.kind == self.kind else self
+
+
+def _holds_codes(floats: NDArray[Any]) -> bool:
+    """Whether they are 8-bit codes, as some readers give them: whole, or over 255."""
+    step = max(floats.shape[0] // 64, 1)
+    values = np.unique(floats[::step, ::step]).astype(float)
+    values = values[np.isfinite(values)]
+    return len(values) >= 16 and any(
+        codes[0] >= 0 and codes[-1] < 255.01 and np.abs(codes - np.round(codes)).max() < 1e-3
+        for codes in (values, 255 * values)
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Stored:
     pixels: NDArray[Any]
@@ -27,6 +50,7 @@ class Stored:
     is_lossy: bool = False
     """Whether faint texture may be the format's own work, as it may be in 8 bits."""
     pixel_aspect: float = 1
+    handling: Handling = field(default_factory=Handling)
 
     @classmethod
     def of_array(cls, array: NDArray[Any], check_size: SizeCheck) -> "Stored":
@@ -63,6 +87,11 @@ class Stored:
             return plain_space(given, "by the encoding given and not by any tag")
         if given not in (None, "linear"):
             raise ValueError(f"encoding is '{given}', but camera raw is linear; leave it out")
+        if self.pixels.dtype.kind == "f" and _holds_codes(self.color):
+            raise ValueError(
+                "the floats are 8-bit codes, which are seldom linear; give the file's name or a "
+                f"uint8 array, or {_SAY_WHICH}"
+            )
         try:
             space = self.tagged_space()
         except ValueError as error:
@@ -77,6 +106,8 @@ class Stored:
     def tagged_space(self) -> ColorSpace | None:
         """By its tags or its number type. None for 16 bits without a tag."""
         if self.is_raw:
-            return plain_space("linear", "developed from camera raw with its own white balance")
+            return plain_space(
+                "linear", "developed from camera raw with the camera's white balance"
+            )
         is_float = self.pixels.dtype.kind == "f"
         return self.tags.space("linear" if is_float else "srgb" if self.is_coarse else None)
