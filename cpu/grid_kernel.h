@@ -50,6 +50,10 @@ class SparseProduct {
     std::uint32_t seed;
     float level;
   };
+  struct ColumnPack {
+    WordPack seed;
+    Pack level;
+  };
   struct Entry {
     std::uint32_t column;
     float weight;
@@ -61,7 +65,6 @@ class SparseProduct {
   };
   struct State {
     Cell<float> cell;
-    float tint;
   };
 
   void clear() {
@@ -146,20 +149,33 @@ class SparseProduct {
     entry_count_ = entry_count;
   }
 
-  void find_states(const GlintModel& glint, const TintedCells& tinted) {
+  ColumnPack columns_from(std::uint32_t first) const {
+    const auto column = [&](int lane) { return columns_[lesser(first + lane, column_count_ - 1)]; };
+    return {each_lane<WordPack>([&](int lane) { return column(lane).seed; }),
+            each_lane<Pack>([&](int lane) { return column(lane).level; })};
+  }
+
+  /// A cell's tint holds for every direction, so it goes into the weights.
+  void tint_entries(const GlintModel& glint, const TintedCells& cells) {
+    Pack* tints = room(values_, column_count_ / lanes + 1);
+    for (std::uint32_t first = 0; first < column_count_; first += lanes) {
+      const auto [seed, level] = columns_from(first);
+      tints[first / lanes] = cells.factor(glint, level, seed);
+    }
+    for (std::size_t i = 0; i < entry_count_; ++i) {
+      Entry& entry = entries_[i];
+      entry.weight *= tints[entry.column / lanes].v[entry.column % lanes];
+    }
+  }
+
+  void find_states(const GlintModel& glint) {
     State* states = room(states_, column_count_ + lanes);
     for (std::uint32_t first = 0; first < column_count_; first += lanes) {
-      const auto column = [&](int lane) {
-        return columns_[lesser(first + lane, column_count_ - 1)];
-      };
-      const auto level = each_lane<Pack>([&](int lane) { return column(lane).level; });
-      const auto seed = each_lane<WordPack>([&](int lane) { return column(lane).seed; });
+      const auto [seed, level] = columns_from(first);
       const Cell<Pack> cells = CellLevel(glint, level)[seed];
-      const Pack tint = tinted.is_plain() ? Pack(1.0F) : tinted.factor(glint, level, seed);
       for (int lane = 0; lane < lanes; ++lane) {
-        states[first + lane] = {
-            {cells.cosine.v[lane], cells.sine.v[lane], cells.row_p.v[lane], cells.row_q.v[lane]},
-            tint.v[lane]};
+        states[first + lane].cell = {cells.cosine.v[lane], cells.sine.v[lane], cells.row_p.v[lane],
+                                     cells.row_q.v[lane]};
       }
     }
   }
@@ -187,9 +203,9 @@ class SparseProduct {
     }
     Pack* values = room(values_, std::size_t{column_count_} * Packs);
     for (std::size_t column = 0, end = column_count_; column < end; ++column) {
-      const auto [cell, tint] = states_[column];
+      const Cell<float> cell = states_[column].cell;
       for (int k = 0; k < Packs; ++k) {
-        values[column * Packs + k] = cell_value(glint.lut, cell, slopes[k]) * tint;
+        values[column * Packs + k] = cell_value(glint.lut, cell, slopes[k]);
       }
     }
     const Entry* entries = entries_.data();
@@ -214,7 +230,10 @@ class SparseProduct {
 
   void multiply(const GlintModel& glint, const Grid& grid, const GridTile& tile,
                 const Output& out) {
-    find_states(glint, grid.look.cells);
+    find_states(glint);
+    if (!grid.look.cells.is_plain()) {
+      tint_entries(glint, grid.look.cells);
+    }
     const std::int64_t end = rows_.empty() ? 0 : tile.first_direction + tile.direction_count;
     for (std::int64_t first = tile.first_direction; first < end;) {
       if (ceil_div(end - first, lanes) >= slice_packs) {

@@ -178,7 +178,8 @@ class Glint(_Lobe):
         """One footprint's distribution over slope, and its mean. A number is a square's side."""
         from glintkit.slope_plot import slope_plot
 
-        matrix = np.eye(2) * footprint if np.ndim(footprint) == 0 else np.asarray(footprint)
+        given = np.asarray(footprint)
+        matrix = np.eye(2) * given if given.ndim == 0 else given
         return slope_plot(self, np.asarray(uv), matrix, device)
 
 

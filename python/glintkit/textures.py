@@ -48,7 +48,7 @@ def _normals(values: Pixels, is_unsigned: bool) -> Pixels:
     normals = min(forms, key=lambda form: np.abs(np.linalg.norm(form, axis=2) - 1).mean())
     if (normals[..., 2] < -0.01).any():
         raise ValueError("the map of normal points into the surface; give one in tangent space")
-    return np.maximum(normals, np.array([-np.inf, -np.inf, 1e-3], np.float32))
+    return np.asarray(np.maximum(normals, np.array([-np.inf, -np.inf, 1e-3], np.float32)))
 
 
 def as_environment(source: Any) -> Pixels:

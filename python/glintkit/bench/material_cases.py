@@ -67,10 +67,11 @@ def _glint_cases(suite: Suite) -> list[Case]:
         return glint.diagnose(**arguments).values
 
     def filtered() -> Arrays:
-        return {**suite.frame(), "slope_footprint": np.eye(2, dtype=np.float32) / 20}
+        return {**suite.frame(), "slope_footprint": np.array([[0.05, 0], [0, 0.05]], np.float32)}
 
     def densities() -> Arrays:
-        return {**suite.frame(), "log_density": 16 + 8 * (suite.frame()["uv"][..., 0] % 1)}
+        across = suite.frame()["uv"][..., 0] % 1
+        return {**suite.frame(), "log_density": np.asarray(16 + 8 * across, np.float32)}
 
     return [
         Case("glint material frame", paint.brdf, suite.frame, 3),

@@ -12,6 +12,7 @@ from glintkit.files import replacing
 
 
 def _duration(seconds: float) -> str:
+    seconds = float(f"{seconds:.3g}")  # or 999.7 would print as 1e+03
     unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("us", 1e6)
     return f"{seconds * scale:.3g} {unit}"
 
