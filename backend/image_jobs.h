@@ -89,7 +89,7 @@ struct Expose {
     const Bits<Real> pixel = Floor(ramp<Real>(x)).bits() + (static_cast<std::uint32_t>(y) << 16U);
     const Real signal =
         lens.blurred(blurred.at(x, y), blurred.pitch, Pixel<Real>(frame, x, y).field());
-    store(image.at(x, y), sensor.record(signal, random_word(pixel, noise_key)));
+    store(image.at(x, y), sensor.record(signal, sensor.deviate<Real>(pixel, noise_key)));
   }
 };
 

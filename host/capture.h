@@ -22,6 +22,8 @@ struct Photograph {
   bool is_flat_fielded = false;
   /// Made for a display, and so through a tone curve of the camera's own.
   bool is_display_encoded = false;
+  /// Developed from a colour mosaic with nothing else done to it.
+  bool is_demosaiced = false;
   /// Fainter texture, relative to the brightness around it, may be the work of the encoding.
   double least_contrast = 0;
 

@@ -49,6 +49,7 @@ struct Sensor {
   /// What a camera's tone curve does beyond its file's encoding: a power, then a soft knee.
   float tone_contrast = 1;
   float tone_shoulder = 0;
+  bool is_demosaiced = false;
 
   bool operator==(const Sensor&) const = default;
 
@@ -66,9 +67,33 @@ struct Sensor {
     return sqrt(shot_noise * signal + square(read_noise));
   }
 
+  /// A pixel's noise, with a variance of 1 on average. `pixel` is x + 2^16 y. Bilinear demosaicing
+  /// shares noise among neighbours, which would otherwise pass for faint sparkle.
   template <class Real>
-  GLINTKIT_INLINE Real record(Real signal, Bits<Real> random) const {
-    const Real deviate = normal_quantile(signed_fraction<Real>(random));
+  GLINTKIT_INLINE Real deviate(Bits<Real> pixel, std::uint32_t key) const {
+    const auto own = [key](Bits<Real> site) {
+      return normal_quantile(signed_fraction<Real>(random_word(site, key)));
+    };
+    if (!is_demosaiced) {
+      return own(pixel);
+    }
+    constexpr float of_green = 1.17F, of_others = 0.36F;  // in luminance, after white balance
+    Real sum = 0.0F;
+    for (int dy = -1; dy <= 1; ++dy) {
+      for (int dx = -1; dx <= 1; ++dx) {
+        const Bits<Real> site = pixel + static_cast<std::uint32_t>(dx + dy * 65536);
+        const int steps = dx * dx + dy * dy;
+        const float green = steps == 0 ? 1 : steps == 1 ? 0.25F : 0;
+        const Mask<Real> is_green = ((site + (site >> 16U)) & 1U) < 1U;
+        sum = sum + own(site) * select(is_green, Real(of_green * green),
+                                       of_others / static_cast<float>(1 << steps));
+      }
+    }
+    return sum;
+  }
+
+  template <class Real>
+  GLINTKIT_INLINE Real record(Real signal, Real deviate) const {
     const Real deviation = noise(signal);
     // Counts of electrons are skewed, which would otherwise pass for faint sparkle.
     const Real skew = square(shot_noise) / 6 * signal / (square(deviation) + 1e-30F);

@@ -286,7 +286,7 @@ Appearance Unknowns::appearance(const VectorXd& x, std::size_t shot, int replica
        get("coat_shading")},
       {blur, blur * get("corner_blur_ratio", photograph.camera), inverse_sqrt(1 - falloff) - 1},
       {get("shot_noise", shot), get("read_noise", shot), shots_[shot].luminance.white,
-       tone("tone_contrast", 1), tone("tone_shoulder", 0)},
+       tone("tone_contrast", 1), tone("tone_shoulder", 0), photograph.is_demosaiced},
       // Replicate 0 is left out: a simulated photograph is likely to show that very pattern.
       // Photographs step through the others at different rates, so that their luck is unrelated.
       101 + 997 * static_cast<int>(shot) + replicate * static_cast<int>(2 * shot + 1)};

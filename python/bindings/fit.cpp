@@ -20,6 +20,7 @@ Photograph photograph_of(py::handle given) {
   get("camera", photograph.camera);
   get("is_flat_fielded", photograph.is_flat_fielded);
   get("is_display_encoded", photograph.is_display_encoded);
+  get("is_demosaiced", photograph.is_demosaiced);
   get("least_contrast", photograph.least_contrast);
   get("uv_size_mm", photograph.mm_per_uv);
   get("lamp_deg", photograph.lamp_deg);

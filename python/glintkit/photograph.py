@@ -31,6 +31,7 @@ class Photograph:
     """How its files' pixels were read, in words."""
     has_transparency: bool
     least_contrast: float
+    is_demosaiced: bool
     width_mm: float | None
     uv_size_mm: float | None
     is_fov_from_exif: bool
@@ -86,4 +87,6 @@ class Photograph:
             curvature=tuple(axis / unit for axis in rig.curvature),
         )
         pixels = images.resized(self.pixels, width, height)
-        return replace(self, pixels=pixels, mask=mask, rig=rig, uv_size_mm=uv_size_mm)
+        return replace(
+            self, pixels=pixels, mask=mask, rig=rig, uv_size_mm=uv_size_mm, is_demosaiced=False
+        )

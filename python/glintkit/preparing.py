@@ -84,6 +84,7 @@ class _Reader:
         self.first, self._given_encoding = image.recordings[0].file, image.camera.encoding
         stored = _stored(self.first)
         self.shape, self.is_coarse, self.exif = stored.color.shape, stored.is_coarse, stored.exif
+        self.is_demosaiced = stored.is_demosaiced
         self._handling = stored.handling
         self.opaque = np.ones(self.shape[:2], bool)
         self.spaces: list[ColorSpace] = []
@@ -203,6 +204,7 @@ def prepare(image: Image, default_uv_size_mm: float | None) -> Photograph:
         tuple(space.name for space in reader.spaces),
         not reader.opaque.all(),
         _EIGHT_BIT_CONTRAST if reader.is_coarse else 0,
+        reader.is_demosaiced,
         width_mm,
         uv_size_mm,
         bool(is_from_exif),

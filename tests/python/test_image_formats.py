@@ -202,11 +202,13 @@ def test_raw_keeps_its_unit_and_clips_to_one_grey(full, tmp_path):
         np.testing.assert_allclose(found.pixels, np.minimum(gain * ramp, white), atol=1e-3)
 
 
-def test_demosaiced_noise_is_not_sparkle(tmp_path):
+@pytest.mark.parametrize("electrons", [20_000, 500])
+def test_demosaiced_noise_is_not_sparkle(device, tmp_path, electrons):
     view = View(50, 192)
     smooth = recorded(radiance(gk.Glint(alpha=0.2, log_density=40), view), view, electrons=1e12)
-    counts = np.random.default_rng(0).poisson(20000 * np.dstack([smooth] * 3))
-    assert fitted(saved.write_dng(tmp_path / "a.dng", counts / 20000)).status == "no_sparkle"
+    counts = np.random.default_rng(0).poisson(electrons * np.dstack([smooth] * 3))
+    capture = gk.Capture.flash(saved.write_dng(tmp_path / "a.dng", counts / electrons), fov_deg=50)
+    assert gk.fit(capture, device=device, progress=False).status == "no_sparkle"
 
 
 def test_raw_brackets_merge_by_their_exif(tmp_path):

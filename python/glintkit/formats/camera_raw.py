@@ -64,6 +64,7 @@ def read_raw(path: Path, check_size: SizeCheck, first: Handling | None) -> Store
                 }
                 handling = Handling("raw", raw.sizes.flip, _white_balance(raw)).as_in(first)
                 pixels = _developed(raw, handling)
+                is_mosaic = raw.raw_type == rawpy.RawType.Flat and raw.num_colors > 1
         except rawpy.LibRawError as error:
             cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error
             raise ValueError(
@@ -71,5 +72,7 @@ def read_raw(path: Path, check_size: SizeCheck, first: Handling | None) -> Store
                 f"does not know ({cause})"
             ) from None
     facts = exif.Exif.of(tags, pixels.shape[1], pixels.shape[0], is_raw=True)
-    # Demosaicing spreads each pixel's noise to its neighbours, which looks like faint sparkle.
-    return Stored(pixels, exif=facts, is_raw=True, is_lossy=True, handling=handling)
+    # The fit knows a mosaic's noise only roughly, and the rest looks like faint sparkle.
+    return Stored(
+        pixels, exif=facts, is_raw=True, is_demosaiced=is_mosaic, is_lossy=True, handling=handling
+    )

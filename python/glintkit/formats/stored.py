@@ -47,6 +47,7 @@ class Stored:
     tags: ColorTags = field(default_factory=ColorTags)
     exif: Exif = field(default_factory=Exif)
     is_raw: bool = False
+    is_demosaiced: bool = False
     is_lossy: bool = False
     """Whether faint texture may be the format's own work, as it may be in 8 bits."""
     pixel_aspect: float = 1
