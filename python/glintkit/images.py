@@ -35,7 +35,8 @@ def _as_text(path: PathLike) -> str:
 def _library() -> Any:
     import OpenImageIO
 
-    # A forked child would have none of OpenEXR's threads, and would wait for them for ever.
+    # A forked child would have none of its threads, and would wait for them for ever.
+    OpenImageIO.attribute("threads", 1)
     OpenImageIO.attribute("exr_threads", -1)
     return OpenImageIO
 
