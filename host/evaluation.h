@@ -18,9 +18,6 @@ class Evaluation {
   /// If an input is on a GPU, `out` must be on it too, and is written in the order of the stream.
   void write(const Output& out, const Device& device = {}) const;
 
-  /// On a back end of the caller's own, without the checks on where the arrays live.
-  void write(Backend& backend, const Output& out) const { work_(backend, out); }
-
   std::vector<float> to_vector(const Device& device = {}) const;
 
  private:

@@ -37,6 +37,10 @@ def linear_to_srgb(values: Pixels) -> Pixels:
     return np.where(values <= 0.0031308, values * 12.92, curve).astype(np.float32)
 
 
+def srgb_codes(values: Pixels) -> NDArray[np.uint8]:
+    return np.round(255 * linear_to_srgb(values)).astype(np.uint8)
+
+
 def bt709_to_linear(values: Pixels) -> Pixels:
     curve = ((np.maximum(values, 0) + 0.099) / 1.099) ** (1 / 0.45)
     return np.where(values < 0.081, values / 4.5, curve).astype(np.float32)

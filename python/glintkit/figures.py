@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
-from glintkit.encoding import Pixels, linear_to_srgb
+from glintkit.encoding import Pixels, srgb_codes
 from glintkit.results import FitResult
 
 _PANEL = 720  # the width of a whole image, in pixels
@@ -51,7 +51,7 @@ class Pair:
         self.places = self._places(shrunk[1].mean(2))
 
     def _shown(self, pixels: Pixels) -> Display:
-        shown = np.round(255 * linear_to_srgb(pixels * self.exposure)).astype(np.uint8)
+        shown = srgb_codes(pixels * self.exposure)
         return np.broadcast_to(shown, (*pixels.shape[:2], 3)).copy()
 
     def _places(self, brightness: Pixels) -> list[tuple[int, int]]:

@@ -1,10 +1,12 @@
-"""Writes files atomically."""
+"""Paths, JSON files, and atomic writes."""
 
+import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 PathLike = str | os.PathLike[str]
 
@@ -12,6 +14,26 @@ PathLike = str | os.PathLike[str]
 def expanded(path: PathLike) -> Path:
     """With ~ as the home folder. Path.expanduser would fail on a name such as ~a.jpg."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def checked_suffix(path: PathLike, allowed: Sequence[str], what: str) -> str:
+    """In lower case."""
+    if (suffix := Path(path).suffix.lower()) not in allowed:
+        choices = " or ".join(filter(None, (", ".join(allowed[:-1]), allowed[-1])))
+        raise ValueError(f"{path}: {what} must end in {choices}")
+    return suffix
+
+
+def read_json(
+    path: PathLike, of_pairs: Callable[[list[tuple[str, Any]]], dict[str, Any]] = dict
+) -> dict[str, Any]:
+    try:
+        record = json.loads(expanded(path).read_bytes(), object_pairs_hook=of_pairs)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(record, dict):
+        raise ValueError(f"{path} must hold one JSON object")
+    return record
 
 
 def _finish(partial: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from glintkit import _core, lut
-from glintkit.files import PathLike, expanded, replacing
+from glintkit.files import PathLike, checked_suffix, expanded, read_json, replacing
 from glintkit.lobes import Glint
 from glintkit.materials import KINDS, Material
 from glintkit.parameters import check_names
@@ -31,8 +31,7 @@ def material_record(material: Material) -> dict[str, Any]:
 
 
 def save_material(material: Material, path: PathLike) -> None:
-    if Path(path).suffix.lower() != ".json":
-        raise ValueError(f"{path}: a material's file must end in .json")
+    checked_suffix(path, [".json"], "a material's file")
     with replacing(path) as partial:
         partial.write_text(json.dumps(material_record(material), indent=2, allow_nan=False) + "\n")
 
@@ -44,16 +43,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"'{name}' is given twice")
         table[name] = value
     return table
-
-
-def read_json(path: PathLike) -> dict[str, Any]:
-    try:
-        record = json.loads(expanded(path).read_bytes(), object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not valid JSON: {error}") from None
-    if not isinstance(record, dict):
-        raise ValueError(f"{path} must hold one JSON object")
-    return record
 
 
 def _lut_of(record: Any, folder: Path) -> lut.Lut | PathLike:
@@ -87,7 +76,7 @@ def _material_of(record: dict[str, Any], folder: Path) -> Material:
 
 def load_material(path: PathLike) -> Material:
     """Reads what `Material.save` wrote, or the like typed by hand."""
-    record = read_json(path)
+    record = read_json(path, _without_repeats)
     try:
         return _material_of(record, expanded(path).parent)
     except ValueError as error:

@@ -13,8 +13,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from glintkit import _core, images, materials
 from glintkit.arrays import evaluate
-from glintkit.encoding import linear_to_srgb
-from glintkit.files import PathLike, expanded, replacing
+from glintkit.encoding import srgb_codes
+from glintkit.files import PathLike, checked_suffix, expanded, read_json, replacing
 from glintkit.lut import Lut
 from glintkit.parameters import check_names, number
 from glintkit.progress import Report, reporter
@@ -36,15 +36,15 @@ _MOST_MOVIE_PIXELS = 1 << 30
 
 @dataclasses.dataclass(frozen=True)
 class Subject:
-    """A material, and the pixel size in UV at which it was fitted, if it was."""
+    """A material, and the fit that it came from, if any."""
 
     material: Reflector
-    pixel_size_uv: float | None = None
+    fit: "FitResult | None" = None
 
     @classmethod
     def of(cls, source: "Source | Subject", lut: Lut | PathLike | None = None) -> "Subject":
         subject = source if isinstance(source, Subject) else cls._read(source, lut)
-        if lut is not None and subject.pixel_size_uv is None:
+        if lut is not None and subject.fit is None:
             raise ValueError("a material brings its own LUT; --lut (lut=) is only for a fit")
         return subject
 
@@ -52,7 +52,7 @@ class Subject:
     def _read(cls, source: "Source", lut: Lut | PathLike | None) -> "Subject":
         if isinstance(source, Reflector):
             return cls(source)
-        from glintkit.material_file import load_material, read_json
+        from glintkit.material_file import load_material
         from glintkit.results import FitResult, load_fit
 
         if isinstance(source, str | os.PathLike):
@@ -64,15 +64,15 @@ class Subject:
             source = load_fit(path)
         if not isinstance(source, FitResult):
             raise TypeError(f"{source!r} is not a material, a lobe, a fit, a preset or a file")
-        return cls(source.material(lut), source.photographs[0]["pixel_size_uv"])
+        return cls(source.material(lut), source)
 
     def uv_width(self, scene: Scene) -> float:
         if scene.uv_width is not None:
             return number("uv_width", scene.uv_width)
-        return self.pixel_size_uv * scene.width if self.pixel_size_uv else 1
+        return float(self.fit.photographs[0]["pixel_size_uv"] * scene.width) if self.fit else 1
 
     def replace(self, **changes: Any) -> "Subject":
-        return Subject(self.material.replace(**changes), self.pixel_size_uv)
+        return Subject(self.material.replace(**changes), self.fit)
 
 
 def _scene_of(scene: Scene | None, options: dict[str, Any]) -> Scene:
@@ -120,13 +120,7 @@ def _exposed(image: Array, exposure: float) -> NDArray[np.float32]:
 
 
 def _displayed(image: Array, exposure: float) -> NDArray[np.uint8]:
-    return np.round(255 * linear_to_srgb(_exposed(image, exposure))).astype(np.uint8)
-
-
-def checked_suffix(path: PathLike, allowed: Sequence[str], what: str) -> str:
-    if (suffix := Path(path).suffix.lower()) not in allowed:
-        raise ValueError(f"{path}: {what} must end in {' or '.join(allowed)}")
-    return suffix
+    return srgb_codes(_exposed(image, exposure))
 
 
 def save_image(path: PathLike, image: Array, *, exposure: float = 0) -> None:

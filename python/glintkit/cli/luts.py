@@ -93,11 +93,11 @@ def inspect(
     ] = None,
 ) -> None:
     """Show a glint LUT's energy, bias and rows."""
-    from glintkit.files import replacing
+    from glintkit.files import checked_suffix, replacing
     from glintkit.lut import PRESETS, load_lut, resolve_lut
 
-    if output and output.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"{output}: a plot must end in .png, .svg or .pdf")
+    if output:
+        checked_suffix(output, (".png", ".svg", ".pdf"), "a plot")
     if alpha is not None and source in PRESETS:
         raise ValueError(f"--alpha is for a file, and {source} is a preset")
     lut = resolve_lut(source) if alpha is None else load_lut(source, alpha)

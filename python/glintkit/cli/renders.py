@@ -103,7 +103,7 @@ def render(
 ) -> None:
     """Render a material on a sphere or a plane. Without lights, it stands in a studio."""
     from glintkit import rendering
-    from glintkit.files import replacing
+    from glintkit.files import checked_suffix, replacing
     from glintkit.scene import Scene
 
     axes = {
@@ -140,7 +140,7 @@ def render(
             subject, output, scene, frames=frames, sweep_deg=sweep, exposure=exposure, device=device
         )
     elif sheet or slopes:
-        rendering.checked_suffix(output, [".png"], "a figure")
+        checked_suffix(output, [".png"], "a figure")
         if sheet:
             figure = rendering.contact_sheet(
                 subject, **axes, scene=scene, exposure=exposure, device=device
@@ -154,7 +154,7 @@ def render(
         with replacing(output) as partial:
             figure.savefig(partial)
     else:
-        rendering.checked_suffix(output, rendering.STILLS, "an image")
+        checked_suffix(output, rendering.STILLS, "an image")
         rendering.save_image(
             output, rendering.render(subject, scene, device=device), exposure=exposure
         )

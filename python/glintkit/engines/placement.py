@@ -40,9 +40,7 @@ class Placement:
         cls, source: "Source", lut: Lut | PathLike | None, uv_size_mm: float | None
     ) -> "Placement":
         subject = Subject.of(source, lut)
-        is_fitted = subject.pixel_size_uv is not None
-        fit = fit_of(source) if is_fitted and not isinstance(source, Reflector) else None
-        return cls(*_drawable(subject.material), fit, _uv_scale(fit, uv_size_mm))
+        return cls(*_drawable(subject.material), subject.fit, _uv_scale(subject.fit, uv_size_mm))
 
     @property
     def log_density(self) -> float:

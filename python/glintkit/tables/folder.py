@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import images
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, read_json, replacing
 from glintkit.tables.atlas import (
     Shape,
     atlas_of,
@@ -108,15 +108,8 @@ def _replacing_table(path: PathLike) -> Iterator[Path]:
 
 
 def _label_in(folder: Path) -> Label | None:
-    if not (folder / LABEL_FILE).exists():
-        return None
-    try:
-        record = json.loads((folder / LABEL_FILE).read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{LABEL_FILE} is not valid JSON: {error}") from None
-    if not isinstance(record, dict):
-        raise ValueError(f"{LABEL_FILE} must hold one JSON object")
-    return Label.of_record(record)
+    path = folder / LABEL_FILE
+    return Label.of_record(read_json(path)) if path.exists() else None
 
 
 def _read_line(path: Path, resolution: int) -> NDArray[Any]:

@@ -3,10 +3,9 @@
 import struct
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, Self, get_type_hints
 
-from glintkit.files import PathLike
+from glintkit.files import PathLike, checked_suffix
 from glintkit.tables.recipe import PRESETS, Recipe, single
 
 FORMAT = 1
@@ -29,10 +28,7 @@ _NUMBERS = ("levels", "rows", "resolution", "alpha", "lobe_width", "seed")
 
 
 def suffix_of(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise ValueError(f"{path}: a table's file must end in .exr, .dds or .npy")
-    return suffix
+    return checked_suffix(path, SUFFIXES, "a table's file")
 
 
 def _check_format(version: object) -> None:
