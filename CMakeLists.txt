@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(glintkit VERSION 0.1.0 LANGUAGES CXX)
+project(glintkit VERSION 0.2.0 LANGUAGES CXX)
 
 set(GLINTKIT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set_property(CACHE GLINTKIT_CUDA PROPERTY STRINGS AUTO ON OFF)
@@ -24,7 +24,7 @@ endif()
 # The cmeel-eigen wheel, a build requirement, installs under cmeel.prefix.
 list(TRANSFORM CMAKE_PREFIX_PATH APPEND /cmeel.prefix OUTPUT_VARIABLE wheel_prefixes)
 find_package(Eigen3 REQUIRED NO_MODULE PATHS ${wheel_prefixes})
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 
 add_library(glintkit STATIC
   backend/lut_table.cpp backend/sample_list.cpp backend/threads.cpp
@@ -44,7 +44,7 @@ add_library(glintkit::glintkit ALIAS glintkit)
 target_compile_features(glintkit PUBLIC cxx_std_20)
 target_include_directories(glintkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_definitions(glintkit PRIVATE EIGEN_DONT_PARALLELIZE)
-target_link_libraries(glintkit PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> OpenMP::OpenMP_CXX)
+target_link_libraries(glintkit PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
 
 function(glintkit_instruction_set name)
   add_library(glintkit_${name} OBJECT cpu/kernels.cpp cpu/operation.cpp)

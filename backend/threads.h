@@ -1,3 +1,4 @@
+// Parallel loops on the CPU.
 #pragma once
 
 #include <chrono>
@@ -6,8 +7,10 @@
 
 namespace glintkit {
 
-/// The threads that `parallel_for` uses. OMP_NUM_THREADS sets it.
+/// The most threads that one `parallel_for` uses. It starts as OMP_NUM_THREADS, or else as the
+/// number of CPUs that this process may run on.
 int thread_count();
+void set_thread_count(int count);
 
 /// While one lives, this thread's parallel loops call `check` about ten times a second. An
 /// exception from it cancels the loop.
@@ -27,8 +30,8 @@ class InterruptCheck {
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
-/// Calls `work(first, count)` on pieces of [0, size) that are `grain` long. A single piece runs on
-/// the calling thread. The first exception stops the rest, and is rethrown.
+/// Calls `work(first, count)` on pieces of [0, size) that are `grain` long. The calling thread
+/// works too. The first exception stops the rest, and is rethrown.
 void parallel_for(std::int64_t size, std::int64_t grain,
                   const std::function<void(std::int64_t, std::int64_t)>& work);
 

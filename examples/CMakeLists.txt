@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(glintkit_examples LANGUAGES CXX)
 
-find_package(glintkit 0.1 REQUIRED)
+find_package(glintkit 0.2 REQUIRED)
 enable_testing()
 
 add_executable(grid_and_fit grid_and_fit.cpp)
