@@ -68,9 +68,8 @@ class Backend {
   /// Room for what one pass leaves to the next.
   virtual Scratch scratch(std::int64_t floats) = 0;
 
-  /// `centres` is (gaussians, rows), or empty for stratified ones.
-  virtual std::vector<std::uint16_t> bake(const LutRecipe& recipe,
-                                          std::span<const float> centres) = 0;
+  /// `centres` is (gaussians, rows), or null for stratified ones.
+  virtual std::vector<std::uint16_t> bake(const LutRecipe& recipe, const float* centres) = 0;
 
   /// It borrows this back end and the LUT.
   virtual std::unique_ptr<Simulator> simulator(const GlintModel& glint, const LutTable& lut,

@@ -1,8 +1,6 @@
 // Bakes a LUT in four passes: centres, sums over segments of Gaussians, levels, normalisation.
 #pragma once
 
-#include <span>
-
 #include "backend/plane.h"
 #include "model/lut_recipe.h"
 
@@ -78,13 +76,13 @@ struct NormalizeRows {
 
 template <class Device>
 std::vector<std::uint16_t> bake_table(Device& device, const LutRecipe& recipe,
-                                      std::span<const float> given_centres) {
+                                      const float* given_centres) {
   const LutShape shape = recipe.shape;
   Image centres(device, shape.rows, recipe.gaussians());
-  if (given_centres.empty()) {
+  if (given_centres == nullptr) {
     device.for_each_pixel(DrawCentres{recipe, centres.plane()}, centres.width(), centres.height());
   } else {
-    centres.upload(device, given_centres.data(), recipe.shape.rows);
+    centres.upload(device, given_centres, recipe.shape.rows);
   }
   Image sums(device, shape.resolution, Segments::count_to(shape.levels - 1) * shape.rows);
   Image levels(device, shape.resolution, shape.levels * shape.rows);

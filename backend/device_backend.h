@@ -29,8 +29,7 @@ class DeviceBackend : public Backend {
     return {{buffer, buffer->data()}, device_.memory()};
   }
 
-  std::vector<std::uint16_t> bake(const LutRecipe& recipe,
-                                  std::span<const float> centres) override {
+  std::vector<std::uint16_t> bake(const LutRecipe& recipe, const float* centres) override {
     return bake_table(device_, recipe, centres);
   }
 

@@ -41,7 +41,9 @@ class Device {
   }
   template <class T>
   void zero(T* memory, std::int64_t count) {
-    std::fill_n(memory, count, T{});
+    parallel_for(count, copied_items, [&](std::int64_t first, std::int64_t size) {
+      std::fill_n(memory + first, size, T{});
+    });
   }
   template <class T>
   void upload(T* to, const T* from, std::int64_t count) {
@@ -54,15 +56,15 @@ class Device {
   template <class T>
   void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width,
                    int height) {
-    for (std::int64_t y = 0; y < height; ++y) {
-      std::copy_n(from + y * from_pitch, width, to + y * pitch);
-    }
+    parallel_for(height, ceil_div(copied_items, width), [&](std::int64_t first, std::int64_t rows) {
+      for (std::int64_t y = first; y < first + rows; ++y) {
+        std::copy_n(from + y * from_pitch, width, to + y * pitch);
+      }
+    });
   }
   template <class T>
   void download_rows(T* to, const T* from, std::int64_t pitch, int width, int height) {
-    for (std::int64_t y = 0; y < height; ++y) {
-      std::copy_n(from + y * pitch, width, to + y * width);
-    }
+    upload_rows(to, width, from, pitch, width, height);
   }
 
   static SampleList reachable(const SampleList& list, std::vector<Buffer<float>>& /*copies*/) {
@@ -87,6 +89,10 @@ class Device {
             const Output& out) const;
 
  private:
+  /// Fresh memory is slow to touch, so fills and copies go in pieces, between which Ctrl-C is
+  /// heard.
+  static constexpr std::int64_t copied_items = 1 << 20;
+
   const Kernels* kernels_;
 };
 

@@ -3,23 +3,28 @@
 #include <random>
 
 #include "backend/errors.h"
+#include "backend/threads.h"
 
 namespace glintkit {
 namespace {
 
 /// The Gaussians' centres of the published table, as (gaussians, rows): Marsaglia's polar method on
 /// MT19937, whose default seed is our 0, dealt to three rows at a time.
-std::vector<float> published_centres(const LutRecipe& recipe) {
+std::unique_ptr<float[]> published_centres(const LutRecipe& recipe) {
   const std::int64_t rows = recipe.shape.rows;
   const std::int64_t gaussians = recipe.gaussians();
-  std::vector<float> centres(gaussians * rows);
+  const std::int64_t count = gaussians * rows;
+  auto centres = std::make_unique_for_overwrite<float[]>(count);
   std::mt19937 words(std::mt19937::default_seed + recipe.seed);
   const auto uniform = [&] { return static_cast<double>(words()) * 0x1p-31 - 1; };
-  for (std::int64_t dealt = 0; dealt < std::ssize(centres);) {
+  for (std::int64_t dealt = 0; dealt < count;) {
+    if (dealt % 4096 == 0) {
+      InterruptCheck::poll();
+    }
     const double pair[] = {uniform(), uniform()};
     if (const double e = square(pair[0]) + square(pair[1]); e < 1) {
       const double scale = std::sqrt(-2 * std::log(e) / e) * recipe.alpha * 0.707106;
-      for (const double value : std::span(pair, lesser(2, std::ssize(centres) - dealt))) {
+      for (const double value : std::span(pair, lesser(2, count - dealt))) {
         const std::int64_t triple = dealt / 3 / gaussians;
         centres[dealt / 3 % gaussians * rows + triple * 3 + dealt % 3] =
             static_cast<float>(value * scale);
@@ -28,7 +33,7 @@ std::vector<float> published_centres(const LutRecipe& recipe) {
     }
   }
   // A first Gaussian beyond the reach would leave its row empty. The published table has none.
-  for (float& centre : std::span(centres.data(), rows)) {
+  for (float& centre : std::span(centres.get(), rows)) {
     centre = min(abs(centre), lut_reach(recipe.alpha) - recipe.texel_width());
   }
   return centres;
@@ -62,8 +67,9 @@ Lut bake_lut(const std::string& preset, const Device& device, const LutParameter
   const double terms =
       static_cast<double>(recipe.gaussians()) * recipe.shape.rows * recipe.shape.resolution;
   const auto backend = device.backend(device.choose(terms * 2.5e-10));
-  const std::vector<float> centres = published ? published_centres(recipe) : std::vector<float>();
-  return std::make_shared<LutTable>(recipe.shape, recipe.alpha, backend->bake(recipe, centres));
+  const auto centres = published ? published_centres(recipe) : nullptr;
+  return std::make_shared<LutTable>(recipe.shape, recipe.alpha,
+                                    backend->bake(recipe, centres.get()));
 }
 
 const Lut& default_lut() {
