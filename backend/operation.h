@@ -8,7 +8,8 @@
 
 namespace glintkit {
 
-using WideList = ListOf<20>;
+/// Room for a map of every parameter, and for the five inputs of a filtered BRDF.
+using WideList = ListOf<parameter_count + 5>;
 
 using SampleJob =
     std::variant<Reflect<false>, Reflect<true>, DrawLight<false>, DrawLight<true>, MeasureView,

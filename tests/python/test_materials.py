@@ -183,6 +183,16 @@ def test_a_map_gives_each_sample_its_own_material(device, names):
     assert_parity(ours, np.where(choice[:, None], second, first), 1)
 
 
+def test_every_map_at_once_with_a_slope_footprint(device):
+    weights = ["metallic", "specular", "sparkle_tint", "fuzz", "fuzz_alpha", "coat", "coat_alpha"]
+    given = dict.fromkeys([*weights, "occlusion", "relative_area"], 0.5)
+    given |= {"base_color": BASE, "fuzz_color": BASE, "direction_deg": 25, "log_density": 14}
+    arrays = {**SAMPLES, "slope_footprint": np.eye(2) / 50, "device": device}
+    material = gk.DefaultLit(glint=GLINT)
+    ours = material.brdf(**arrays, **given, alpha_x=0.2, alpha_y=0.5, normal=(0, 0, 1))
+    assert_parity(ours, material.replace(**given, alpha=(0.2, 0.5)).brdf(**arrays), 1)
+
+
 def test_a_grids_maps_follow_its_uvs(device):
     axes, material = workloads.grid(6), MATERIALS[2]
     density = np.linspace(10, 25, 6)[:, None]
