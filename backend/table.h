@@ -23,13 +23,13 @@ class Table {
 
   /// `upload` makes that GPU's copy, once.
   template <class Upload>
-  const std::uint32_t* data_on(int gpu, const Upload& upload) const {
+  const std::shared_ptr<void>& copy_on(int gpu, const Upload& upload) const {
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<void>& copy = gpu_copies_[gpu];
     if (!copy) {
       copy = upload(words_);
     }
-    return static_cast<const std::uint32_t*>(copy.get());
+    return copy;
   }
 
  private:

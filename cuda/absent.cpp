@@ -2,6 +2,10 @@
 
 #include "cuda/cuda_backend.h"
 
+#ifndef GLINTKIT_NO_CUDA_REASON
+#define GLINTKIT_NO_CUDA_REASON ""
+#endif
+
 namespace glintkit::cuda {
 namespace {
 
@@ -12,11 +16,13 @@ namespace {
 bool is_built() { return false; }
 
 const Availability& availability() {
-  static const Availability none{
-      {},
-      "glintkit was built without CUDA, which needs nvcc 12.4 or later and GLINTKIT_CUDA not OFF"};
+  static const Availability none{{}, "glintkit was built without CUDA: " GLINTKIT_NO_CUDA_REASON};
   return none;
 }
+
+std::string try_kernel(int /*gpu*/) { refuse(); }
+CurrentGpu::CurrentGpu(int /*gpu*/) { refuse(); }
+CurrentGpu::~CurrentGpu() = default;
 
 std::unique_ptr<Backend> make_backend(int /*gpu*/, std::uintptr_t /*stream*/) { refuse(); }
 std::shared_ptr<void> allocate_shared(int /*gpu*/, std::int64_t /*bytes*/,

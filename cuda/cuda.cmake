@@ -3,6 +3,26 @@ if(NOT GLINTKIT_CUDA MATCHES "^(AUTO|ON|OFF)$")
   message(FATAL_ERROR "GLINTKIT_CUDA is '${GLINTKIT_CUDA}', but must be AUTO, ON or OFF")
 endif()
 
+# Sets `result` to why nvcc cannot compile here, as with a g++ too new for it, or to nothing.
+function(nvcc_problem result)
+  set(trial ${PROJECT_BINARY_DIR}/nvcc_trial.cu)
+  file(WRITE ${trial} "#include <cmath>\n#include <functional>\n__global__ void trial() {}\n")
+  set(nvcc ${CMAKE_CUDA_COMPILER} ${CUDAToolkit_NVCC_EXECUTABLE})
+  list(GET nvcc 0 nvcc)
+  set(host $ENV{CUDAHOSTCXX} ${CMAKE_CUDA_HOST_COMPILER})
+  list(SUBLIST host 0 1 host)
+  list(TRANSFORM host PREPEND -ccbin=)
+  separate_arguments(flags UNIX_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+  execute_process(COMMAND ${nvcc} ${host} ${flags} -std=c++20 -c ${trial} -o ${trial}.o
+    RESULT_VARIABLE status ERROR_VARIABLE said OUTPUT_VARIABLE said)
+  if(NOT status EQUAL 0)
+    string(REGEX MATCH "(error|fatal)[^\n]*" cause "${said}")
+    string(REGEX REPLACE "[^A-Za-z0-9 .,:!/_+-]" "" cause "${cause}")  # it goes into a C++ string
+    set(${result} "nvcc fails with this host compiler, and CUDAHOSTCXX may name another: ${cause}"
+      PARENT_SCOPE)
+  endif()
+endfunction()
+
 set(glintkit_HAS_CUDA OFF)
 set(no_cuda_reason "")
 if(GLINTKIT_CUDA STREQUAL "OFF")
@@ -11,6 +31,8 @@ else()
   find_package(CUDAToolkit 12.4 QUIET)
   if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
     set(no_cuda_reason "nvcc 12.4 or later is not on the PATH or in /usr/local/cuda")
+  else()
+    nvcc_problem(no_cuda_reason)
   endif()
 endif()
 
@@ -19,6 +41,8 @@ if(no_cuda_reason AND GLINTKIT_CUDA STREQUAL "ON")
 elseif(no_cuda_reason)
   message(NOTICE "glintkit: building for the CPU only, because ${no_cuda_reason}")
   target_sources(glintkit PRIVATE cuda/absent.cpp)
+  set_source_files_properties(cuda/absent.cpp PROPERTIES
+    COMPILE_DEFINITIONS "GLINTKIT_NO_CUDA_REASON=\"${no_cuda_reason}\"")
   return()
 endif()
 
@@ -31,7 +55,7 @@ set(glintkit_HAS_CUDA ON)
 message(NOTICE "glintkit: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 
 target_sources(glintkit PRIVATE
-  cuda/cell_table.cu cuda/cuda_backend.cu cuda/device.cu cuda/glint_list.cu cuda/grid.cu
+  cuda/cell_table.cu cuda/cuda_backend.cu cuda/device.cu cuda/glint_list.cu cuda/gpus.cu cuda/grid.cu
   cuda/grid_direct.cu cuda/grid_product.cu cuda/grid_values.cu cuda/operation.cu cuda/runtime.cu
   cuda/smooth_list.cu cuda/staging.cu)
 set_target_properties(glintkit PROPERTIES
@@ -44,6 +68,6 @@ target_compile_options(glintkit
   PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>"
   PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math>")
 if(CMAKE_CUDA_ARCHITECTURES MATCHES "^([0-9]+-real;?)+$")
-  set_source_files_properties(cuda/runtime.cu PROPERTIES COMPILE_DEFINITIONS GLINTKIT_HAS_PTX=false)
+  set_source_files_properties(cuda/gpus.cu PROPERTIES COMPILE_DEFINITIONS GLINTKIT_HAS_PTX=false)
 endif()
 target_link_libraries(glintkit PRIVATE CUDA::cudart_static)

@@ -15,13 +15,26 @@ struct Gpu {
 
 struct Availability {
   std::vector<Gpu> gpus;
-  std::string problem;  // why none can be used, or empty
+  std::string problem;  // why there are none, or empty
 };
 
 bool is_built();
 
-/// The first call starts the driver.
+/// What is known without opening a context on any GPU. The first call starts the driver.
 const Availability& availability();
+
+/// Runs a kernel on that GPU, unless one has run there. Returns why it cannot, or nothing.
+std::string try_kernel(int gpu);
+
+/// While one lives, this thread's CUDA calls go to that GPU, those of other libraries too. No other
+/// GPU is touched: cudaSetDevice would open a context on the one that it goes back to.
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(int gpu);
+  ~CurrentGpu();
+  CurrentGpu(const CurrentGpu&) = delete;
+  CurrentGpu& operator=(const CurrentGpu&) = delete;
+};
 
 /// `stream` is a cudaStream_t. The GPU is the thread's current one while the back end lives.
 std::unique_ptr<Backend> make_backend(int gpu, std::uintptr_t stream);

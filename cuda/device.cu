@@ -1,4 +1,5 @@
 #include <cub/device/device_histogram.cuh>
+#include <set>
 
 #include "cuda/cuda_backend.h"
 #include "cuda/device.cuh"
@@ -7,19 +8,17 @@
 namespace glintkit::cuda {
 
 void Device::upload_bytes(void* to, const void* from, std::int64_t bytes) {
+  refuse_capture(stream_, "reads host memory; put every array on the GPU first");
   if (bytes > Stage::bytes) {
     wait();
     staged_upload(gpu_, to, from, bytes);
   } else {
-    // The driver reads pageable memory before it returns, but pinned memory only when the stream
-    // gets there. By then the caller may have changed it.
-    const std::vector<char> pageable(static_cast<const char*>(from),
-                                     static_cast<const char*>(from) + bytes);
-    check(cudaMemcpyAsync(to, pageable.data(), bytes, cudaMemcpyHostToDevice, stream_));
+    queue_upload(gpu_, to, from, bytes, stream_);
   }
 }
 
 void Device::download_bytes(void* to, const void* from, std::int64_t bytes) {
+  refuse_capture(stream_, "reads results back to the host, as a large grid does to plan its work");
   if (bytes > Stage::bytes) {
     wait();
     staged_download(gpu_, to, from, bytes);
@@ -42,9 +41,17 @@ void Device::make_reachable(Operand& operand, const Axes& axes,
 }
 
 const std::uint32_t* Device::reachable(const Table& table) const {
-  return table.data_on(gpu_, [this](const std::vector<std::uint32_t>& words) {
-    return allocate_shared(gpu_, std::ssize(words) * 4, words.data());
-  });
+  const std::shared_ptr<void>& copy =
+      table.copy_on(gpu_, [this](const std::vector<std::uint32_t>& words) {
+        return allocate_shared(gpu_, std::ssize(words) * 4, words.data());
+      });
+  if (is_capturing(stream_)) {  // the graph may be replayed after the table has gone
+    static std::mutex mutex;
+    static std::set<std::shared_ptr<void>> captured;
+    const std::scoped_lock lock(mutex);
+    captured.insert(copy);
+  }
+  return static_cast<const std::uint32_t*>(copy.get());
 }
 
 void Device::histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,

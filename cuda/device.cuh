@@ -36,7 +36,7 @@ class Device {
   int gpu() const { return gpu_; }
   int memory() const { return gpu_; }
   cudaStream_t stream() const { return stream_; }
-  void wait() const { check(cudaStreamSynchronize(stream_)); }
+  void wait() const { wait_for(stream_); }
 
   template <class T>
   Buffer<T> allocate(std::int64_t count) {

@@ -5,13 +5,7 @@
 #include <mutex>
 
 #include "backend/errors.h"
-#include "cuda/architectures.h"
-#include "cuda/cuda_backend.h"
 #include "cuda/runtime.cuh"
-
-#ifndef GLINTKIT_HAS_PTX
-#define GLINTKIT_HAS_PTX true
-#endif
 
 namespace glintkit::cuda {
 namespace {
@@ -45,29 +39,6 @@ cudaMemPool_t current_pool() {
   return pool;
 }
 
-Availability probe() {
-  int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    return {{}, driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)};
-  }
-  Availability found;
-  for (int gpu = 0; gpu < count; ++gpu) {
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, gpu));
-    // Asking the runtime whether it has code would open a context on every GPU.
-    const int own = properties.major * 100 + properties.minor * 10;
-    found.gpus.push_back(
-        {properties.name, static_cast<std::int64_t>(properties.totalGlobalMem),
-         missing_code(properties.name, own, {__CUDA_ARCH_LIST__}, GLINTKIT_HAS_PTX)});
-  }
-  if (std::ranges::none_of(found.gpus, [](const Gpu& gpu) { return gpu.problem.empty(); })) {
-    found.problem = count == 0 ? "no GPU was found" : found.gpus.front().problem;
-  }
-  return found;
-}
-
 }  // namespace
 
 void check(cudaError_t status) {
@@ -77,15 +48,25 @@ void check(cudaError_t status) {
   }
 }
 
-CurrentGpu::CurrentGpu(int gpu) : gpu_(gpu) {
-  check(cudaGetDevice(&previous_));
-  check(cudaSetDevice(gpu));
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream, &status));
+  return status != cudaStreamCaptureStatusNone;
 }
 
-CurrentGpu::~CurrentGpu() {
-  if (previous_ != gpu_) {
-    cudaSetDevice(previous_);
-  }
+void refuse_capture(cudaStream_t stream, const char* what) {
+  require(!is_capturing(stream), "this call cannot be captured in a CUDA graph, because it ", what);
+}
+
+void wait_for(cudaStream_t stream) {
+  refuse_capture(stream, "waits for the GPU");
+  check(cudaStreamSynchronize(stream));
+}
+
+OwnStream own_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return {stream, cudaStreamDestroy};
 }
 
 void* allocate_bytes(std::int64_t bytes, cudaStream_t stream) {
@@ -96,32 +77,35 @@ void* allocate_bytes(std::int64_t bytes, cudaStream_t stream) {
   return memory;
 }
 
-bool is_built() { return true; }
-
-const Availability& availability() {
-  static const pid_t starter = getpid();
-  static const Availability found = probe();
-  static const Availability forked{
-      {}, "CUDA cannot be used after a fork; start workers with the 'spawn' method"};
-  return getpid() == starter || found.gpus.empty() ? found : forked;
-}
-
 std::shared_ptr<void> allocate_shared(int gpu, std::int64_t bytes, const void* contents) {
   const CurrentGpu current(gpu);
+  const OutsideCapture outside;
   // Not from the pool: large results there would push scratch memory out after every call.
   void* pointer = nullptr;
   check_allocation(cudaMalloc(&pointer, std::max<std::int64_t>(bytes, 1)), bytes);
-  std::shared_ptr<void> memory(pointer, cudaFree);
+  std::shared_ptr<void> memory(pointer, [gpu, owner = getpid()](void* held) {
+    // A forked child has no CUDA, and at exit the driver may have gone. Neither has anything to
+    // free.
+    try {
+      if (getpid() == owner) {
+        const CurrentGpu current(gpu);
+        const OutsideCapture outside;
+        cudaFree(held);
+      }
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
+    }
+  });
   if (contents != nullptr) {
-    check(cudaMemcpy(memory.get(), contents, bytes, cudaMemcpyHostToDevice));
+    const OwnStream stream = own_stream();
+    check(cudaMemcpyAsync(pointer, contents, bytes, cudaMemcpyHostToDevice, stream.get()));
+    wait_for(stream.get());
   }
-  check(cudaStreamSynchronize(nullptr));
   return memory;
 }
 
 void synchronize(int gpu, std::uintptr_t stream) {
   const CurrentGpu current(gpu);
-  check(cudaStreamSynchronize(reinterpret_cast<cudaStream_t>(stream)));
+  wait_for(reinterpret_cast<cudaStream_t>(stream));
 }
 
 }  // namespace glintkit::cuda

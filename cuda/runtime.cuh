@@ -1,11 +1,11 @@
-// Errors, the current GPU, and stream-ordered memory.
+// Errors, streams, and stream-ordered memory.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <memory>
 
-#include "backend/array.h"
+#include "cuda/cuda_backend.h"
 
 namespace glintkit::cuda {
 
@@ -15,16 +15,29 @@ inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
 /// Throws std::runtime_error unless the status is success.
 void check(cudaError_t status);
 
-class CurrentGpu {
+/// Allows this thread the calls that would otherwise spoil a capture into a CUDA graph, for work
+/// that is no part of the graph.
+class OutsideCapture {
  public:
-  explicit CurrentGpu(int gpu);
-  ~CurrentGpu();
-  CurrentGpu(const CurrentGpu&) = delete;
-  CurrentGpu& operator=(const CurrentGpu&) = delete;
+  OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  ~OutsideCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
 
  private:
-  int gpu_, previous_ = 0;
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
+
+bool is_capturing(cudaStream_t stream);
+
+/// Throws if the stream is being captured, since a replay could not repeat `what`.
+void refuse_capture(cudaStream_t stream, const char* what);
+
+void wait_for(cudaStream_t stream);
+
+/// A stream that waits for no other.
+using OwnStream = std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>;
+OwnStream own_stream();
 
 /// From the current GPU's pool, in stream order.
 void* allocate_bytes(std::int64_t bytes, cudaStream_t stream);

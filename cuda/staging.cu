@@ -1,3 +1,4 @@
+#include <deque>
 #include <map>
 #include <mutex>
 #include <semaphore>
@@ -35,7 +36,7 @@ class StageLoan {
       check(cudaMalloc(&stage_.device, Stage::bytes));
     }
     if (stage_.stream == nullptr) {
-      check(cudaStreamCreateWithFlags(&stage_.stream, cudaStreamNonBlocking));
+      stage_.stream = own_stream().release();
     }
     return stage_;
   }
@@ -66,12 +67,37 @@ void for_each_staged(int gpu, std::int64_t size, std::int64_t grain,
   // A thread's pieces are neighbours, so that threads do not fault the same fresh pages.
   const std::int64_t run = grain * ceil_div(ceil_div(size, grain), 4 * thread_count());
   parallel_for(size, run, [&](std::int64_t first, std::int64_t count) {
-    check(cudaSetDevice(gpu));
+    const CurrentGpu current(gpu);
     StageLoan loan(gpu);
     for (std::int64_t done = 0; done < count; done += grain) {
       work(loan.stage(), first + done, lesser(grain, count - done));
     }
   });
+}
+
+void queue_upload(int gpu, void* target, const void* source, std::int64_t bytes,
+                  cudaStream_t stream) {
+  // The driver may read the source as late as when the stream gets there. So it reads a copy, which
+  // is freed only once its event has passed.
+  struct Upload {
+    std::vector<char> bytes;
+    cudaEvent_t done = nullptr;
+  };
+  static std::mutex mutex;
+  static auto& uploads = *new std::map<int, std::deque<Upload>>;  // outlives copies queued at exit
+  const std::scoped_lock lock(mutex);
+  const OutsideCapture outside;
+  std::deque<Upload>& queue = uploads[gpu];
+  for (; !queue.empty() && cudaEventQuery(queue.front().done) != cudaErrorNotReady;
+       queue.pop_front()) {
+    cudaEventDestroy(queue.front().done);
+  }
+  cudaEvent_t done = nullptr;
+  check(cudaEventCreateWithFlags(&done, cudaEventDisableTiming));
+  const auto* first = static_cast<const char*>(source);
+  queue.push_back({{first, first + bytes}, done});
+  check(cudaMemcpyAsync(target, queue.back().bytes.data(), bytes, cudaMemcpyHostToDevice, stream));
+  check(cudaEventRecord(done, stream));
 }
 
 void staged_upload(int gpu, void* target, const void* source, std::int64_t bytes) {

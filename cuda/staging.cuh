@@ -23,6 +23,11 @@ struct Stage {
 void for_each_staged(int gpu, std::int64_t size, std::int64_t grain,
                      const std::function<void(const Stage&, std::int64_t, std::int64_t)>& work);
 
+/// Queues a copy on the stream. The caller may change or free the source at once.
+void queue_upload(int gpu, void* target, const void* source, std::int64_t bytes,
+                  cudaStream_t stream);
+
+// These return when the bytes have arrived.
 void staged_upload(int gpu, void* target, const void* source, std::int64_t bytes);
 void staged_download(int gpu, void* target, const void* source, std::int64_t bytes);
 

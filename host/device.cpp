@@ -13,22 +13,28 @@ namespace {
 
 constexpr double round_trip_seconds = 1e-3;
 
-/// The wanted GPU, or the first usable one.
-int usable_gpu(int wanted) {
+struct GpuChoice {
+  int gpu;
+  std::string problem;  // why it cannot be used, or empty
+};
+
+/// The wanted GPU, or for -1 the first that works. No later one is touched.
+GpuChoice choose_gpu(int wanted) {
   const cuda::Availability& found = cuda::availability();
   if (!found.problem.empty()) {
-    throw std::runtime_error("CUDA is not available: " + found.problem);
-  }
-  if (wanted < 0) {
-    const auto usable = [](const cuda::Gpu& gpu) { return gpu.problem.empty(); };
-    return static_cast<int>(std::ranges::find_if(found.gpus, usable) - found.gpus.begin());
+    return {wanted, found.problem};
   }
   require(wanted < std::ssize(found.gpus), "there is no cuda:", wanted,
           "; the last GPU is cuda:", found.gpus.size() - 1);
-  if (!found.gpus[wanted].problem.empty()) {
-    throw std::runtime_error(found.gpus[wanted].problem);
+  const auto tried = [&](int gpu) -> GpuChoice {
+    const std::string& known = found.gpus[gpu].problem;
+    return {gpu, known.empty() ? cuda::try_kernel(gpu) : known};
+  };
+  GpuChoice choice = tried(std::max(wanted, 0));
+  while (wanted < 0 && !choice.problem.empty() && choice.gpu + 1 < std::ssize(found.gpus)) {
+    choice = tried(choice.gpu + 1);
   }
-  return wanted;
+  return choice;
 }
 
 }  // namespace
@@ -56,13 +62,18 @@ int Device::choose(double core_seconds, std::initializer_list<int> array_memorie
       wanted = memory;
     }
   }
-  if (kind == Kind::cuda || wanted >= 0) {
-    return usable_gpu(wanted);
+  const bool is_required = kind == Kind::cuda || wanted >= 0;
+  if (!is_required && (kind == Kind::cpu || core_seconds <= round_trip_seconds * thread_count())) {
+    return host_memory;
   }
-  const bool worth_it =
-      kind == Kind::automatic && core_seconds > round_trip_seconds * thread_count();
-  return worth_it && cuda::availability().problem.empty() ? usable_gpu(-1) : host_memory;
+  const GpuChoice choice = choose_gpu(wanted);
+  if (is_required && !choice.problem.empty()) {
+    throw std::runtime_error("CUDA is not available: " + choice.problem);
+  }
+  return choice.problem.empty() ? choice.gpu : host_memory;
 }
+
+std::string cuda_problem() { return choose_gpu(-1).problem; }
 
 std::unique_ptr<Backend> Device::backend(int chosen) const {
   return chosen == host_memory ? cpu::make_backend() : cuda::make_backend(chosen, stream);

@@ -26,6 +26,9 @@ struct Device {
   std::unique_ptr<Backend> backend(int chosen) const;
 };
 
+/// Why `auto` cannot use a GPU, or nothing if it can.
+std::string cuda_problem();
+
 /// "cpu" or "cuda:N".
 std::string device_name(int chosen);
 

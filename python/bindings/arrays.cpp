@@ -15,6 +15,14 @@ struct DeviceArray {
   std::shared_ptr<void> memory;
 };
 
+/// A CurrentGpu for the length of a `with` block.
+struct GpuScope {
+  int gpu;
+  std::optional<cuda::CurrentGpu> current;
+};
+
+int usable(int gpu) { return Device{Device::Kind::cuda, gpu}.choose(0); }
+
 struct Borrowed {
   ArrayView view;
   std::int64_t item_size;  // 0 if it does not hold floats
@@ -76,8 +84,8 @@ py::capsule lend(const DeviceArray& array) {
 
 DeviceArray allocate(Shape shape, int item_size, int gpu, const void* contents) {
   const std::int64_t bytes = element_count(shape) * item_size;
-  const int usable = Device{Device::Kind::cuda, gpu}.choose(0);
-  return {std::move(shape), item_size, usable, cuda::allocate_shared(usable, bytes, contents)};
+  gpu = usable(gpu);
+  return {std::move(shape), item_size, gpu, cuda::allocate_shared(gpu, bytes, contents)};
 }
 
 }  // namespace
@@ -101,6 +109,10 @@ Output output_of(py::handle array, const Shape& shape) {
 }
 
 void bind_arrays(py::module_& module) {
+  py::class_<GpuScope>(module, "CurrentGpu")
+      .def(py::init<int>())
+      .def("__enter__", [](GpuScope& self) { self.current.emplace(usable(self.gpu)); })
+      .def("__exit__", [](GpuScope& self, const py::args&) { self.current.reset(); });
   py::class_<DeviceArray>(module, "DeviceArray")
       .def(py::init([](Shape shape, int item_size, int gpu) {
         return allocate(std::move(shape), item_size, gpu, nullptr);

@@ -9,16 +9,20 @@ namespace {
 
 using py::arg;
 
-py::dict describe_machine() {
+py::list list_gpus() {
   py::list gpus;
   for (const cuda::Gpu& gpu : cuda::availability().gpus) {
     gpus.append(py::dict(arg("name") = gpu.name, arg("memory_bytes") = gpu.memory_bytes,
                          arg("problem") = gpu.problem));
   }
+  return gpus;
+}
+
+py::dict describe_machine() {
   return py::dict(arg("threads") = thread_count(), arg("simd") = cpu::instruction_set(),
                   arg("simd_supported") = cpu::instruction_sets(),
-                  arg("built_with_cuda") = cuda::is_built(), arg("gpus") = gpus,
-                  arg("cuda_problem") = cuda::availability().problem);
+                  arg("built_with_cuda") = cuda::is_built(), arg("gpus") = list_gpus(),
+                  arg("cuda_problem") = cuda_problem());
 }
 
 /// The GPU that a long job would run on, or -1 for the CPU.
@@ -44,6 +48,8 @@ PYBIND11_MODULE(_core, module) {
   bind_capture(module);
   bind_fit(module);
   module.def("describe_machine", describe_machine);
+  module.def("set_thread_count", set_thread_count);
+  module.def("list_gpus", list_gpus);
   module.def("choose_gpu", choose_gpu);
   module.def("time_memory", time_memory);
   module.def("synchronize", cuda::synchronize, py::call_guard<py::gil_scoped_release>());

@@ -51,10 +51,13 @@ def _device_floats(array: Array) -> Array:
     return array.astype(np.float32)
 
 
-def _lend(array: Array, space: HostSpace) -> object:
+def _lend(
+    array: Array, space: HostSpace, convert: Callable[[Array], Array] = lambda array: array
+) -> object:
     if isinstance(array, np.ndarray) or (isinstance(array, _core.DeviceArray) and not space.stream):
         return array
-    return array.__dlpack__(stream=space.stream or _LEGACY_DEFAULT_STREAM)
+    with library_space(array).current(int(array.__dlpack_device__()[1])):
+        return convert(array).__dlpack__(stream=space.stream or _LEGACY_DEFAULT_STREAM)
 
 
 def borrow(arrays: Sequence[Array], space: HostSpace) -> list[object]:
@@ -63,7 +66,7 @@ def borrow(arrays: Sequence[Array], space: HostSpace) -> list[object]:
     for array in arrays:
         _refuse_gradients(array)
         on_host = gpu_of(array) is None
-        borrowed.append(_host_floats(array) if on_host else _lend(_device_floats(array), space))
+        borrowed.append(_host_floats(array) if on_host else _lend(array, space, _device_floats))
     return borrowed
 
 

@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ class GpuSpace(HostSpace):
     def __init__(self, gpu: int) -> None:
         self.gpu = gpu
 
+    @staticmethod
+    def current(gpu: int) -> AbstractContextManager[object]:
+        """Makes that GPU the library's current one, which is the only one it exports from."""
+        return _core.CurrentGpu(gpu)
+
     def empty(self, shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
         return _core.DeviceArray(shape, dtype.itemsize, self.gpu)
 
@@ -54,6 +60,11 @@ class TorchSpace(GpuSpace):
         super().__init__(gpu)
         self.torch = sys.modules["torch"]
         self.stream = self.torch.cuda.current_stream(gpu).cuda_stream
+
+    @staticmethod
+    def current(gpu: int) -> AbstractContextManager[object]:
+        guard: AbstractContextManager[object] = sys.modules["torch"].cuda.device(gpu)
+        return guard
 
     def empty(self, shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
         kind = self.torch.float32 if dtype.itemsize == 4 else self.torch.float16
@@ -73,7 +84,7 @@ class CupySpace(GpuSpace):
         self.stream = self.cupy.cuda.get_current_stream(gpu).ptr
 
     def empty(self, shape: Sequence[int], dtype: np.dtype[Any]) -> Array:
-        with self.cupy.cuda.Device(self.gpu):
+        with self.current(self.gpu):
             return self.cupy.empty(shape, dtype)
 
     def frees_in_order(self, array: Array) -> bool:

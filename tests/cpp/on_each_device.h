@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-#include "cuda/cuda_backend.h"
 #include "host/device.h"
 
 namespace glintkit {
@@ -12,8 +11,7 @@ namespace glintkit {
 class OnEachDevice : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (const std::string& problem = cuda::availability().problem;
-        GetParam() == "cuda" && !problem.empty()) {
+    if (const std::string problem = GetParam() == "cuda" ? cuda_problem() : ""; !problem.empty()) {
       const char* required = std::getenv("GLINTKIT_REQUIRE_GPU");
       ASSERT_FALSE(required != nullptr && std::string(required) == "1") << problem;
       GTEST_SKIP() << problem;
