@@ -18,25 +18,54 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
 }
 
+is_new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+
+# Prints the name of a Python that glintkit runs on, or says that there is none and fails.
+find_python() {
+  local python
+  for python in ${PYTHON:-python3 python3.{14..11}}; do
+    is_new_enough "$python" && echo "$python" && return
+  done
+  echo "glintkit needs Python 3.11 or later, but ${PYTHON:-python3} is $("${PYTHON:-python3}" --version 2>&1)." \
+    "Install one (on Ubuntu 22.04: sudo apt-get install python3.11), or set PYTHON to its path." >&2
+  return 1
+}
+
+need_venv() {
+  [[ -x $venv/bin/pip ]] && is_new_enough "$venv/bin/python" && return
+  command -v "${PYTHON:-python3}" >/dev/null || need_packages python3
+  local python path
+  python=$(find_python)
+  path=$("$python" -c 'import os, sys; print(os.path.realpath(sys.executable))')
+  # Debian packages a Python's headers and venv apart from it.
+  [[ $path != /usr/bin/* ]] || need_packages "${path##*/}"-{dev,venv}
+  rm -rf "$venv" "$build"
+  "$python" -m venv "$venv"
+}
+
+# Every package comes in the version that requirements.lock gives.
+install() {
+  PATH=$venv/bin:$PATH "$venv/bin/pip" install -q --disable-pip-version-check -c "$root/requirements.lock" "$@"
+}
+
 # usage: need_glintkit [EXTRA]   where EXTRA is a group of optional dependencies
 need_glintkit() {
   local stamp=$venv/built-${1:-plain} settings
   settings="$root ${GLINTKIT_CUDA:-AUTO} ${CUDAARCHS:-} $(command -v nvcc || true)"
   if [[ -f $stamp && $(cat "$stamp") == "$settings" && -z $(cd "$root" && find CMakeLists.txt pyproject.toml \
-    model backend cpu cuda host python/bindings -newer "$stamp" -print -quit) ]]; then
+    requirements.lock cmake model backend cpu cuda host python/bindings -newer "$stamp" -print -quit) ]]; then
     return
   fi
-  need_packages g++ python3-dev python3-venv
-  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  need_venv
+  need_packages g++
   # CMake remembers the compilers and GPUs that it first found.
   if [[ ! -f $venv/settings || $(cat "$venv/settings") != "$settings" ]]; then
     rm -rf "$build" "$venv"/built-*
     echo "$settings" >"$venv/settings"
   fi
   echo "glintkit: building into .venv, which takes a few minutes the first time"
-  "$venv/bin/pip" install -q --disable-pip-version-check 'scikit-build-core>=0.11' 'pybind11>=3' cmeel-eigen cmake ninja
-  PATH=$venv/bin:$PATH "$venv/bin/pip" install -q --disable-pip-version-check --no-build-isolation \
-    --config-settings build-dir="$build" -e "$root${1:+[$1]}"
+  install scikit-build-core pybind11 cmeel-eigen cmake ninja
+  install --no-build-isolation --config-settings build-dir="$build" -e "$root${1:+[$1]}"
   "$venv/bin/glintkit" info
   echo "$settings" | tee "$stamp" >"$venv/built-plain"
 }
