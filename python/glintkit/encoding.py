@@ -25,6 +25,12 @@ def power(exponent: float) -> Curve:
     return lambda values: np.copysign(np.abs(values) ** exponent, values)
 
 
+def sampled(table: NDArray[Any]) -> Curve:
+    """From the light at even steps from 0 to 1."""
+    places = np.linspace(0, 1, len(table))
+    return lambda values: np.interp(values, places, table).astype(np.float32)
+
+
 def srgb_to_linear(values: Pixels) -> Pixels:
     curve = ((np.maximum(values, 0) + 0.055) / 1.055) ** 2.4
     return np.where(values <= 0.04045, values / 12.92, curve).astype(np.float32)

@@ -1,8 +1,9 @@
 """Image files. The library that reads a format is imported only when one is touched."""
 
 import os
+import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
@@ -13,15 +14,23 @@ from numpy.typing import NDArray
 
 from glintkit import _core
 from glintkit.files import PathLike, expanded, replacing
-from glintkit.formats import exif
+from glintkit.formats import exif, header
 from glintkit.formats.camera_raw import RAW_SUFFIXES, read_raw
 from glintkit.formats.color_tags import ColorTags
 from glintkit.formats.heif import read_heif
-from glintkit.formats.image_layout import in_display_window, picture_channels, upright
+from glintkit.formats.image_layout import in_display_window, picture_channels, unassociated, upright
+from glintkit.formats.radiance import of_radiance
 from glintkit.formats.stored import Handling, SizeCheck, Stored
 
 _TIFF_WHITE_IS_ZERO = 0
 _TIFF_RAW = (32803, 34892)
+_TIFF_PREVIEW = 1
+_HEADERS = {
+    b"\x89PNG": header.of_png,
+    b"\xff\xd8": header.of_jpeg,
+    b"#?": of_radiance,
+    **dict.fromkeys((b"II*", b"II+", b"MM\0"), header.of_tiff),
+}
 
 
 def _as_text(path: PathLike) -> str:
@@ -42,25 +51,34 @@ def _library() -> Any:
 
 
 @contextmanager
-def opened(path: PathLike) -> Iterator[Any]:
-    oiio = _library()
-    Path(path).open("rb").close()  # names a missing or unreadable file as Python does
+def opened(path: PathLike, edits: Mapping[bytes, bytes] | None = None) -> Iterator[Any]:
+    """`edits` are made in a temporary copy, since OpenImageIO reads only files."""
+    oiio, source = _library(), Path(path)
+    source.open("rb").close()  # names a missing or unreadable file as Python does
     options = oiio.ImageSpec()
     options.attribute("oiio:UnassociatedAlpha", 1)
-    image = oiio.ImageInput.open(_as_text(path), options)
-    if image is None:
-        raise ValueError(f"{path} cannot be read as an image: {oiio.geterror()}")
-    try:
+    options.attribute("oiio:missingcolor", "")  # OPENIMAGEIO_OPTIONS may have damage filled in
+    with ExitStack() as stack:
+        if edits:
+            data = source.read_bytes()
+            for old, new in edits.items():
+                data = data.replace(old, new, 1)
+            source = Path(stack.enter_context(tempfile.TemporaryDirectory())) / source.name
+            source.write_bytes(data)
+        image = oiio.ImageInput.open(_as_text(source), options)
+        if image is None:
+            raise ValueError(f"{path} cannot be read as an image: {oiio.geterror()}")
+        stack.callback(image.close)
         yield image
-    finally:
-        image.close()
 
 
 def pixels_of(image: Any, channels: range | None = None) -> NDArray[Any]:
     """As (height, width, channels), in the file's own number type."""
     spec = image.spec()
     channels = channels or range(spec.nchannels)
-    pixels: NDArray[Any] | None = image.read_image(channels.start, channels.stop, spec.format)
+    pixels: NDArray[Any] | None = image.read_image(
+        image.current_subimage(), 0, channels.start, channels.stop, spec.format
+    )
     if pixels is None or image.has_error:
         other = ", or has the run-length coding from before 1991" * (image.format_name() == "hdr")
         raise ValueError(f"the image is damaged{other}: {image.geterror()}")
@@ -79,37 +97,38 @@ def _check_color_model(spec: Any) -> None:
         raise ValueError("it stores white as zero in more than 8 bits; save it with black as zero")
 
 
-def _header(path: Path, kind: str) -> dict[Any, Any]:
-    """OpenImageIO reports an untagged PNG as sRGB, and drops its cHRM and parts of EXIF."""
-    from PIL import JpegImagePlugin, PngImagePlugin
-
-    if kind not in ("png", "jpeg"):
-        return {}
-    plugin = PngImagePlugin.PngImageFile if kind == "png" else JpegImagePlugin.JpegImageFile
-    try:
-        with plugin(path) as image:  # Image.open would refuse a large image
-            return image.info
-    except (SyntaxError, OSError) as error:
-        raise ValueError(f"its header is damaged: {error}") from None
-
-
-def _color_tags(spec: Any, header: Mapping[Any, Any], tags: exif.Tags) -> ColorTags:
-    profile, white_first = spec.getattribute("ICCProfile"), header.get("chromaticity")
-    return ColorTags(
+def _color_tags(image: Any, own: ColorTags, tags: exif.Tags, channels: list[int]) -> ColorTags:
+    spec = image.spec()
+    profile = spec.getattribute("ICCProfile")
+    # For most other formats, OpenImageIO's name is a guess.
+    is_named = image.format_name() in ("dpx", "cineon", "targa")
+    return replace(
+        own,
         code_points=spec.getattribute("CICP"),
-        icc_profile=header.get("icc_profile") if profile is None else profile.tobytes(),
-        is_srgb="srgb" in header,
-        gamma=1 / header["gamma"] if header.get("gamma") else None,
-        chromaticities=(
-            white_first[2:] + white_first[:2]
-            if white_first
-            else spec.getattribute("chromaticities")
-        ),
+        icc_profile=own.icc_profile if profile is None else profile.tobytes(),
+        name=spec.get_string_attribute("oiio:ColorSpace" if is_named else "colorInteropID"),
+        is_xyz=own.is_xyz or [spec.channelnames[i] for i in channels[:3]] == ["X", "Y", "Z"],
+        chromaticities=own.chromaticities or spec.getattribute("chromaticities"),
         exif_space=exif.color_space_of(tags),
     )
 
 
-def _stored_of(image: Any, path: Path, check_size: SizeCheck, first: Handling | None) -> Stored:
+def _as_in_tiff(pixels: NDArray[Any], spec: Any, tags: exif.Tags) -> NDArray[Any]:
+    orientation = spec.get_int_attribute("Orientation", 1)
+    # libtiff converts these to RGB, and then does an orientation's mirroring but not its turn.
+    is_jpeg = spec.get_string_attribute("compression") in ("jpeg", "ojpeg")
+    if spec.getattribute("tiff:ColorSpace") == "YCbCr" or (is_jpeg and spec.nchannels != 3):
+        pixels = upright(pixels, orientation - 4 if orientation > 4 else orientation)
+    is_associated = pixels.shape[2] in (2, 4) and tags.get("ExtraSamples") in (1, (1,))
+    return unassociated(pixels) if is_associated else pixels
+
+
+def _stored_of(
+    image: Any, own: header.Header, check_size: SizeCheck, first: Handling | None
+) -> Stored:
+    while image.spec().get_int_attribute("tiff:subfiletype") & _TIFF_PREVIEW:
+        if not image.seek_subimage(image.current_subimage() + 1, 0):
+            raise ValueError("it shows only a preview; if it is camera raw, give it its own suffix")
     spec, kind = image.spec(), image.format_name()
     if kind == "openexr":
         check_size(spec.full_width, spec.full_height)
@@ -126,17 +145,28 @@ def _stored_of(image: Any, path: Path, check_size: SizeCheck, first: Handling | 
         pixels = pixels[..., np.subtract(channels, span.start)]
     if kind == "openexr":
         pixels = in_display_window(pixels, spec)
-    header = _header(path, kind)
-    tags = {**exif.tags_of_spec(spec), **exif.tags_of_block(header.get("exif"))}
-    handling = Handling(kind, spec.get_int_attribute("Orientation", 1)).as_in(first)
+    if kind == "tiff":
+        pixels = _as_in_tiff(pixels, spec, own.tags)
+    if own.gains:
+        pixels /= np.array(own.gains, np.float32)
+    tags = {**exif.tags_of_spec(spec), **own.tags}
+    handling = Handling(kind, exif.orientation_of(tags)).as_in(first)
     return Stored(
         upright(pixels, handling.orientation),
-        _color_tags(spec, header, tags),
+        _color_tags(image, own.colors, tags, channels),
         exif.Exif.of(tags, *pixels.shape[1::-1]),
-        is_lossy=kind == "hdr",
-        pixel_aspect=spec.get_float_attribute("PixelAspectRatio", 1) or 1,
+        is_lossy=kind == "hdr" or spec.get_string_attribute("compression")[:3] in ("dwa", "b44"),
+        pixel_aspect=exif.pixel_aspect_of(tags),
         handling=handling,
     )
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be used: {error}") from None
 
 
 def _read_npy(path: Path, check_size: SizeCheck) -> Stored:
@@ -155,14 +185,14 @@ def read_stored(path: PathLike, check_size: SizeCheck, first: Handling | None = 
     if path.suffix.lower() == ".npy":
         return _read_npy(path, check_size)
     with path.open("rb") as file:
-        is_heif = file.read(8)[4:] == b"ftyp"  # sharing often renames a HEIC to .jpg, or back
-    if is_heif:
+        start = file.read(8)
+    if start[4:] == b"ftyp":  # sharing often renames a HEIC to .jpg, or back
         return read_heif(path, check_size)
-    with opened(path) as image:
-        try:
-            return _stored_of(image, path, check_size, first)
-        except ValueError as error:
-            raise ValueError(f"{path} cannot be used: {error}") from None
+    with _naming(path):
+        headers = (read(path) for magic, read in _HEADERS.items() if start.startswith(magic))
+        own = next(headers, header.Header())
+    with opened(path, own.edits) as image, _naming(path):
+        return _stored_of(image, own, check_size, first)
 
 
 def stored_of(source: Any, check_size: SizeCheck, first: Handling | None = None) -> Stored:

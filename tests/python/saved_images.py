@@ -146,6 +146,19 @@ def write_dng(path, light, *, is_mosaic=True, full=RAW_WHITE, tags=None, exif=No
     return write_tiff(path, sensor, own | (tags or {}), exif)
 
 
+# What a file holds under each orientation.
+STORED = {
+    1: lambda x: x,
+    2: np.fliplr,
+    3: lambda x: np.rot90(x, 2),
+    4: np.flipud,
+    5: lambda x: x.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda x: np.rot90(x, 2).swapaxes(0, 1),
+    8: lambda x: np.rot90(x, -1),
+}
+
+
 def exif_block(orientation=1, tags=None):
     exif = Image.Exif()
     exif[274] = orientation
@@ -188,13 +201,15 @@ def _npy(path, light):
         np.save(file, light)
 
 
-def _hdr(path, light):
+def write_hdr(path, light, lines="", kind="rgbe", axes=("-Y", "+X")):
     exponent = np.frexp(light.max(2, keepdims=True))[1]
     mantissas = np.clip(np.round(light * 2.0 ** (8 - exponent)), 0, 255)
-    header = f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {len(light)} +X {light.shape[1]}\n"
+    header = f"#?RADIANCE\n{lines}FORMAT=32-bit_rle_{kind}\n\n"
+    header += f"{axes[0]} {len(light)} {axes[1]} {light.shape[1]}\n"
     path.write_bytes(
         header.encode() + np.dstack([mantissas, exponent + 128]).astype("u1").tobytes()
     )
+    return path
 
 
 _TURNED = {"exif": exif_block(6)}
@@ -209,7 +224,7 @@ FORMATS = {
     "acescg.EXR": lambda path, light: write_exr(
         path, {"RGB": np.minimum(light @ TO_ACES_CG.T, 1)}, chromaticities=ACES_CG
     ),
-    "radiance.hdr": _hdr,
+    "radiance.hdr": write_hdr,
     "linear 16.png": lambda path, light: write_png(path, codes(light), gAMA=png_numbers(1)),
     "linear p3 16.tif": lambda path, light: write_tiff(
         path, codes(light @ TO_P3.T), {34675: icc_profile([sampled()] * 3)}

@@ -18,8 +18,15 @@ def with_exif(folder, tags, pixels=CODES):
     return gk.Capture.flash(folder / "a.jpg").photographs[0]
 
 
-@pytest.mark.parametrize("tags", [{EQUIVALENT: 50, ZOOM: 1.0}, {**BODY, WIDTH: 6000, HEIGHT: 4000}])
-def test_a_resized_photograph_keeps_its_field_of_view(tmp_path, tags):
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {EQUIVALENT: 50, ZOOM: 1.0},
+        {EQUIVALENT: 50, WIDTH: 96, HEIGHT: 144},
+        {FOCAL_LENGTH: 50.0, PER_INCH: 144 / 36 * 25.4, WIDTH: 144, HEIGHT: 96},
+    ],
+)
+def test_a_whole_photograph_has_its_field_of_view(tmp_path, tags):
     assert with_exif(tmp_path, tags).rig.fov_deg == pytest.approx(39.6, abs=0.1)
 
 
@@ -28,6 +35,9 @@ def test_a_resized_photograph_keeps_its_field_of_view(tmp_path, tags):
     [
         (BODY, CODES, "resized"),
         ({**BODY, WIDTH: 144, HEIGHT: 96}, CODES, "resized"),
+        ({**BODY, WIDTH: 6000, HEIGHT: 4000}, CODES, "side of 6000 pixels.*may be a crop"),
+        ({EQUIVALENT: 26, WIDTH: 192, HEIGHT: 128}, CODES, "side of 192 pixels.*may be a crop"),
+        ({EQUIVALENT: 26, WIDTH: 192}, CODES, "may be a crop"),
         ({EQUIVALENT: 26, ZOOM: 2.0}, CODES, "digital zoom"),
         ({EQUIVALENT: 50, WIDTH: 96, HEIGHT: 96}, CODES[:, :96], "crop"),
     ],
@@ -35,6 +45,20 @@ def test_a_resized_photograph_keeps_its_field_of_view(tmp_path, tags):
 def test_exif_that_no_longer_fits_the_pixels_is_not_used(tmp_path, tags, pixels, cause):
     with pytest.raises(ValueError, match=f"{cause}.*--fov"):
         with_exif(tmp_path, tags, pixels)
+
+
+def test_a_crop_shows_in_the_tags_that_an_editor_left(tmp_path):
+    exif = Image.Exif()
+    exif.load(saved.exif_block(1, {EQUIVALENT: 26, WIDTH: 144, HEIGHT: 96}))
+    Image.fromarray(CODES).save(tmp_path / "a.jpg", exif=exif, xmp=b'<a crs:HasCrop="True"/>')
+    exif.update({256: 192, 257: 128})
+    Image.fromarray(CODES).save(tmp_path / "b.jpg", exif=exif)
+    saved.write_heic(tmp_path / "c.heic", CODES / 255, exif=exif.tobytes())
+    saved.write_tiff(tmp_path / "d.tif", CODES, exif={EQUIVALENT: 26, WIDTH: 192, HEIGHT: 128})
+    for path in tmp_path.iterdir():
+        with pytest.raises(ValueError, match=r"a crop.*--fov"):
+            gk.Capture.flash(path)
+        assert gk.Capture.flash(path, fov_deg=50).photographs[0].rig.fov_deg == 50
 
 
 @pytest.mark.parametrize("tags", [{274: 3}, {274: 6}, {50728: (0.62, 1.0, 0.55)}], ids=str)

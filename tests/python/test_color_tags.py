@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import saved_images as saved
 from PIL import Image, ImageCms
+from reading import read_image
 from saved_images import codes, icc_profile, parametric, png_numbers, sampled, srgb
 
 import glintkit as gk
@@ -185,6 +186,27 @@ def test_damaged_exif_gives_sane_facts_or_none():
         )
         found.add(exif.color_space_of(tags))
     assert found >= {None, "Adobe RGB"}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", ["jpg", "png", "heic"])
+def test_damaged_exif_never_costs_the_pixels(suffix, tmp_path):
+    path, tags = tmp_path / f"a.{suffix}", Image.Exif()
+    tags.load(saved.exif_block(1, {33434: 0.01, 41989: 26, 40965: {1: "R03"}}))
+    tags.update({282: 72.0, 296: 2})
+    block = tags.tobytes()[6:]
+    if suffix == "heic":
+        saved.write_heic(path, np.full((64, 64, 3), 0.5), exif=tags.tobytes())
+    else:
+        Image.new("RGB", (64, 64), "grey").save(path, exif=tags)
+    whole = path.read_bytes()
+    assert block in whole
+    for each in damaged(block, 400):
+        if suffix == "png":
+            saved.write_png(path, np.full((64, 64, 3), 128, "u1"), eXIf=each)
+        else:
+            path.write_bytes(whole.replace(block, each.ljust(len(block), b"\0")))
+        assert (read_image(path) == 128).all()
 
 
 def test_colour_maps_follow_tags_and_data_maps_do_not(tmp_path):

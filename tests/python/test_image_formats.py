@@ -7,7 +7,7 @@ import pytest
 import saved_images as saved
 from PIL import Image
 from reading import read_image
-from saved_images import codes, srgb
+from saved_images import STORED, codes, srgb
 from simulated_captures import View, radiance, recorded
 
 import glintkit as gk
@@ -66,19 +66,6 @@ def test_a_clipped_scene_gives_the_same_fit(name, tmp_path):
         expected.photographs[0]["clipped_fraction"], rel=0.25
     )
     assert f"Pixels are read as {result.capture.photographs[0].readings[0]}." in result.assumptions
-
-
-# What a file holds under each orientation.
-STORED = {
-    1: lambda x: x,
-    2: np.fliplr,
-    3: lambda x: np.rot90(x, 2),
-    4: np.flipud,
-    5: lambda x: x.swapaxes(0, 1),
-    6: np.rot90,
-    7: lambda x: np.rot90(x, 2).swapaxes(0, 1),
-    8: lambda x: np.rot90(x, -1),
-}
 
 
 @pytest.mark.parametrize("orientation", STORED)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from glintkit import encoding
 from glintkit.encoding import ColorSpace, plain_space
 from glintkit.formats import icc, primaries
@@ -25,7 +27,22 @@ _CURVES: dict[int, tuple[str, encoding.Curve]] = {
     16: ("the PQ curve", encoding.pq_to_linear),
     18: ("the HLG curve", encoding.hlg_to_linear),
 }
+XYZ = ColorSpace("linear CIE XYZ", (encoding.linear,), primaries.from_xyz())
 _ADOBE_GAMMA = 563 / 256
+# The first two parts of a Color Interop Forum ID, such as lin_ap1_scene.
+_NAMED_CURVES: dict[str, encoding.Curve] = {
+    "lin": encoding.linear,
+    "srgb": encoding.srgb_to_linear,
+    **{f"g{tenths}": encoding.power(tenths / 10) for tenths in (18, 22, 24)},
+}
+_NAMED_PRIMARIES = {
+    "rec709": primaries.SRGB,
+    "rec2020": primaries.BT_2020,
+    "p3d65": primaries.DISPLAY_P3,
+    "adobergb": primaries.ADOBE_RGB,
+    "ap0": primaries.ACES_AP0,
+    "ap1": primaries.ACES_AP1,
+}
 
 
 def _of_code_points(primaries_code: int, curve_code: int, *others: int) -> ColorSpace:
@@ -41,14 +58,33 @@ def _of_code_points(primaries_code: int, curve_code: int, *others: int) -> Color
     return ColorSpace(name, (curve,), primaries.from_chromaticities(chromaticities))
 
 
+def _of_name(name: str) -> ColorSpace:
+    shape, gamut, *_ = *name.split("_"), ""
+    if shape not in _NAMED_CURVES or gamut not in _NAMED_PRIMARIES:
+        raise ValueError(f"its colour space is {name}, which glintkit does not know")
+    to_srgb = primaries.from_chromaticities(_NAMED_PRIMARIES[gamut])
+    return ColorSpace(f"the file's colour tag says: {name}", (_NAMED_CURVES[shape],), to_srgb)
+
+
+def _of_transfer_table(table: Sequence[int]) -> tuple[encoding.Curve, ...]:
+    """TIFF has one table or three, each with an entry for every code."""
+    if np.size(table) < 2 or np.asarray(table).dtype.kind != "i":
+        raise ValueError("its transfer function is damaged")
+    tables = np.reshape(table, (1 if len(table) % 3 else 3, -1))
+    return tuple(encoding.sampled(each / 65535) for each in tables)
+
+
 @dataclass(frozen=True)
 class ColorTags:
     """In their order of precedence, and not yet interpreted: an encoding may override them."""
 
+    is_xyz: bool = False
     code_points: Sequence[int] | None = None
     """Primaries and curve, and in PNG the matrix and whether the range is full."""
     icc_profile: bytes | None = None
+    name: str | None = None
     is_srgb: bool = False
+    transfer_table: Sequence[int] | None = None
     gamma: float | None = None
     """The power that gives linear light."""
     chromaticities: Sequence[float] | None = None
@@ -56,14 +92,21 @@ class ColorTags:
 
     def space(self, default: str | None) -> ColorSpace | None:
         """`default` is the encoding that the pixels' type implies, if any."""
+        if self.is_xyz:
+            return XYZ
         if self.code_points:
             return _of_code_points(*self.code_points)
         if self.icc_profile:
             return icc.read_profile(self.icc_profile)
+        if self.name and self.name not in ("data", "unknown"):
+            return _of_name(self.name)
         if self.is_srgb:
             return plain_space("srgb", "by the file's tag")
         to_srgb = primaries.from_chromaticities(self.chromaticities or primaries.SRGB)
         gamut = "sRGB primaries" if to_srgb is None else "the file's chromaticities"
+        if self.transfer_table:
+            name = f"the file's transfer function says, with {gamut}"
+            return ColorSpace(name, _of_transfer_table(self.transfer_table), to_srgb)
         if self.gamma is not None:
             name = f"the file's tag says: gamma {self.gamma:.3g}, with {gamut}"
             return ColorSpace(name, (encoding.power(self.gamma),), to_srgb)

@@ -2,7 +2,7 @@
 
 import io
 import math
-import struct
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,13 +33,14 @@ def tags_of_tiff(file: BinaryIO) -> Tags:
             numbered = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
             has_interop = ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif)
             numbered |= exif.get_ifd(ExifTags.IFD.Interop) if has_interop else {}
-        except (SyntaxError, ValueError, OSError, struct.error):
+        except Exception:  # what Pillow raises depends on the damage, and on its version
             return {}
     return {ExifTags.TAGS.get(number, ""): value for number, value in numbered.items()}
 
 
-def tags_of_block(block: bytes | None) -> Tags:
-    return tags_of_tiff(io.BytesIO((block or b"").removeprefix(b"Exif\0\0")))
+def tags_of_block(block: bytes | None, xmp: bytes | None = None) -> Tags:
+    tags = tags_of_tiff(io.BytesIO((block or b"").removeprefix(b"Exif\0\0")))
+    return {**tags, "XMLPacket": xmp}
 
 
 def _number(tags: Tags, *names: str) -> float:
@@ -48,6 +49,14 @@ def _number(tags: Tags, *names: str) -> float:
     firsts = (value[0] if isinstance(value, tuple) and value else value for value in values)
     numbers = (float(first) for first in firsts if isinstance(first, Real))
     return next((number for number in numbers if 1e-9 < number < 1e9), 0)
+
+
+def orientation_of(tags: Tags) -> int:
+    return int(_number(tags, "Orientation"))
+
+
+def pixel_aspect_of(tags: Tags) -> float:
+    return _number(tags, "PixelAspectRatio") or 1
 
 
 def color_space_of(tags: Tags) -> str | None:
@@ -62,6 +71,8 @@ def _focal_px(tags: Tags, size: list[int], is_raw: bool) -> float:
     """Raises a ValueError that says why there is none. `size` has the shorter side first."""
     names = (("PixelXDimension", "ExifImageWidth"), ("PixelYDimension", "ExifImageHeight"))
     taken = sorted(_number(tags, *each) for each in names)
+    # An editor may bring one pair up to date and leave the other.
+    stated = [*taken, _number(tags, "ImageWidth"), _number(tags, "ImageLength")]
     taken = taken if all(taken) else [*size]
     equivalent, focal_mm = _number(tags, "FocalLengthIn35mmFilm"), _number(tags, "FocalLength")
     unit = _RESOLUTION_UNITS_MM.get(int(_number(tags, "FocalPlaneResolutionUnit")) or 2, math.inf)
@@ -72,14 +83,21 @@ def _focal_px(tags: Tags, size: list[int], is_raw: bool) -> float:
     is_whole = any(abs(shape / sensor - 1) < 0.02 for sensor in _SENSOR_SHAPES)
     if abs(shape * taken[0] / taken[1] - 1) > 0.01 or not (is_whole or is_raw):
         raise ValueError("cannot come from EXIF, since the photograph's shape shows a crop")
+    # A raw file's tags may be of its preview, and no editor rewrites its pixels.
+    if not is_raw and (others := [side for side in stated if side and side not in size]):
+        raise ValueError(
+            f"cannot come from EXIF, since that gives a side of {max(others):.0f} pixels, so the "
+            "photograph may be a crop and not just resized"
+        )
+    if not is_raw and re.search(r"HasCrop(=.|>)True", str(tags.get("XMLPacket"))):
+        raise ValueError("cannot come from EXIF, since the photograph's XMP records a crop")
     # Some makers count the zoom in the focal length, and some do not.
     if _number(tags, "DigitalZoomRatio") > 1.01:
         raise ValueError("cannot come from EXIF, since the photograph has digital zoom")
     if equivalent:
         return equivalent * math.hypot(*size) / _FULL_FRAME_DIAGONAL_MM
     # An editor that resizes keeps the sensor's pixels to the millimetre, but may lose their number.
-    is_edited = bool(tags.get("Software")) and taken == size
-    if not is_raw and (is_edited or not 4.5 < taken[1] / per_mm < 60):
+    if not is_raw and (tags.get("Software") or not 4.5 < taken[1] / per_mm < 60):
         raise ValueError("cannot come from EXIF, since the photograph may have been resized")
     return focal_mm * per_mm * size[1] / taken[1]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from glintkit.formats import exif
 from glintkit.formats.color_tags import ColorTags
+from glintkit.formats.image_layout import unassociated
 from glintkit.formats.stored import SizeCheck, Stored
 
 
@@ -20,10 +21,16 @@ def read_heif(path: Path, check_size: SizeCheck) -> Stored:
         pixels = np.atleast_3d(np.array(image))[:, : image.size[0]]
     except (ValueError, EOFError, SyntaxError, RuntimeError) as error:
         raise ValueError(f"{path} cannot be read as HEIF: {str(error).strip()}") from None
-    if (bits := image.info["bit_depth"]) > 8:
+    bits, nclx = image.info["bit_depth"], image.info.get("nclx_profile")
+    if nclx and not nclx["full_range_flag"] and pixels.shape[2] < 3:  # libheif widens only colour
+        share = (pixels[..., 0] / 2 ** (bits - 8) - 16) / 219
+        pixels[..., 0] = np.round(np.clip(share, 0, 1) * (2**bits - 1))
+    if bits > 8:
         # A shift alone would leave white short of 65,535.
         pixels = pixels << (16 - bits) | pixels >> (2 * bits - 16)
-    tags, nclx = exif.tags_of_block(image.info["exif"]), image.info.get("nclx_profile")
+    tags = exif.tags_of_block(image.info["exif"], image.info.get("xmp"))
+    if image.premultiplied_alpha:
+        pixels = unassociated(pixels)
     colors = ColorTags(
         code_points=nclx and (nclx["color_primaries"], nclx["transfer_characteristics"]),
         icc_profile=image.info.get("icc_profile"),

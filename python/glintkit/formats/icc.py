@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from glintkit.encoding import ColorSpace, Curve, Pixels, power
+from glintkit.encoding import ColorSpace, Curve, Pixels, power, sampled
 from glintkit.formats import primaries
 
 _DAMAGED = "its ICC profile is damaged"
@@ -28,8 +28,7 @@ def _sampled(tag: memoryview) -> Curve:
     table = np.array(struct.unpack_from(f">{count}H", tag, 12))
     if count < 2:
         return power(float(table[0]) / 256 if count else 1)
-    places = np.linspace(0, 1, count)
-    return lambda values: np.interp(values, places, table / 65535).astype(np.float32)
+    return sampled(table / 65535)
 
 
 def _parametric(tag: memoryview) -> Curve:

@@ -29,6 +29,8 @@ def picture_channels(names: list[str]) -> list[int]:
         chosen = [layer + each for each in "RGB"]
     elif len(others) == 1 or sorted(others) == ["X", "Y", "Z"]:
         chosen = sorted(others)
+    elif "RY" in names:
+        raise ValueError("its colours are luminance and chroma; save it as RGB")
     elif "Y" in names and not layers:
         chosen = ["Y"]
     else:
@@ -53,6 +55,16 @@ def in_display_window(pixels: NDArray[Any], spec: Any) -> NDArray[Any]:
     filled[..., -1] = 1
     filled[..., :channels] = inside
     return framed
+
+
+def unassociated(pixels: NDArray[Any]) -> NDArray[Any]:
+    """Divides the colours by their alpha, which is the last channel."""
+    is_float = pixels.dtype.kind == "f"
+    opaque = 1 if is_float else np.iinfo(pixels.dtype).max
+    is_partial = (pixels[..., -1] > 0) & (pixels[..., -1] < opaque)
+    colors = pixels[is_partial, :-1] * (opaque / pixels[is_partial, -1:].astype(np.float32))
+    pixels[is_partial, :-1] = colors if is_float else np.minimum(colors.round(), opaque)
+    return pixels
 
 
 def upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:

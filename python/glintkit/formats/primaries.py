@@ -14,6 +14,9 @@ ADOBE_RGB = (0.64, 0.33, 0.21, 0.71, 0.15, 0.06, *_D65)
 DISPLAY_P3 = (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, *_D65)
 DCI_P3 = (*DISPLAY_P3[:6], 0.314, 0.351)
 BT_2020 = (0.708, 0.292, 0.170, 0.797, 0.131, 0.046, *_D65)
+_ACES_WHITE = (0.32168, 0.33767)
+ACES_AP0 = (0.7347, 0.2653, 0, 1, 0.0001, -0.077, *_ACES_WHITE)
+ACES_AP1 = (0.713, 0.293, 0.165, 0.830, 0.128, 0.044, *_ACES_WHITE)
 BT_601_PAL = (0.64, 0.33, 0.29, 0.60, 0.15, 0.06, *_D65)
 BT_601_NTSC = (0.63, 0.34, 0.31, 0.595, 0.155, 0.07, *_D65)
 
@@ -49,6 +52,11 @@ def from_xyz_columns(to_xyz: Matrix) -> Matrix | None:
     """None for the primaries of sRGB itself."""
     matrix = np.linalg.solve(_to_adapted_cones(_to_xyz(SRGB)), _to_adapted_cones(to_xyz))
     return None if np.abs(matrix - np.eye(3)).max() < _ROUNDING else np.asarray(matrix, np.float64)
+
+
+def from_xyz() -> Matrix:
+    """With no adaptation, since XYZ has no white of its own."""
+    return np.asarray(np.linalg.inv(_to_xyz(SRGB) / _D65[1]), np.float64)
 
 
 def from_chromaticities(chromaticities: Sequence[float]) -> Matrix | None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit.encoding import ColorSpace, is_quantised, plain_space
-from glintkit.formats.color_tags import ColorTags
+from glintkit.formats.color_tags import XYZ, ColorTags
 from glintkit.formats.exif import Exif
 
 SizeCheck = Callable[[int, int], None]
@@ -29,11 +29,11 @@ class Handling:
         return first if first and first.kind == self.kind else self
 
 
-def _holds_codes(floats: NDArray[Any]) -> bool:
-    """Whether they are 8-bit codes, as some readers give them: whole, or over 255."""
-    step = max(floats.shape[0] // 64, 1)
-    values = np.unique(floats[::step, ::step]).astype(float)
-    values = values[np.isfinite(values)]
+def _holds_codes(pixels: NDArray[Any]) -> bool:
+    """Whether wider numbers hold 8-bit codes, as some readers give them: whole, or over 255."""
+    step = max(pixels.shape[0] // 64, 1)
+    values = np.unique(pixels[::step, ::step]) / (65535 if is_quantised(pixels) else 1.0)
+    values = values[np.isfinite(values)].astype(float)
     return len(values) >= 16 and any(
         codes[0] >= 0 and codes[-1] < 255.01 and np.abs(codes - np.round(codes)).max() < 1e-3
         for codes in (values, 255 * values)
@@ -76,16 +76,17 @@ class Stored:
 
     @property
     def is_coarse(self) -> bool:
-        return self.is_lossy or self.pixels.dtype.itemsize == 1
+        return self.is_lossy or self.pixels.dtype.itemsize == 1 or _holds_codes(self.color)
 
     def color_space(self, given: str | None) -> ColorSpace:
-        """A photograph's. An encoding that is given replaces the tags."""
+        """A photograph's. An encoding that is given replaces the tags, but XYZ stays XYZ."""
         if self.pixels.dtype.kind != "f" and not is_quantised(self.pixels):
             raise ValueError(
                 f"the pixels are {self.pixels.dtype}, but must be uint8, uint16 or floats"
             )
         if given is not None and not self.is_raw:
-            return plain_space(given, "by the encoding given and not by any tag")
+            plain = plain_space(given, "by the encoding given and not by any tag")
+            return XYZ if self.tags.is_xyz else plain
         if given not in (None, "linear"):
             raise ValueError(f"encoding is '{given}', but camera raw is linear; leave it out")
         if self.pixels.dtype.kind == "f" and _holds_codes(self.color):
@@ -111,4 +112,5 @@ class Stored:
                 "linear", "developed from camera raw with the camera's white balance"
             )
         is_float = self.pixels.dtype.kind == "f"
-        return self.tags.space("linear" if is_float else "srgb" if self.is_coarse else None)
+        is_for_display = self.is_lossy or self.pixels.dtype.itemsize == 1
+        return self.tags.space("linear" if is_float else "srgb" if is_for_display else None)
