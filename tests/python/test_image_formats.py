@@ -29,8 +29,8 @@ def read(source, **options):
     return gk.Capture.flash(source, **{"fov_deg": 50, **options}).photographs[0]
 
 
-def fitted(source):
-    return gk.fit(gk.Capture.flash(source, fov_deg=50), progress=False)
+def fitted(source, **options):
+    return gk.fit(gk.Capture.flash(source, fov_deg=50), progress=False, **options)
 
 
 @pytest.mark.parametrize("name", saved.FORMATS)
@@ -47,16 +47,19 @@ def test_every_format_gives_the_same_light(name, tmp_path):
 
 
 @functools.cache
-def clipped_scene():
+def clipped_scene(is_noise_known):
     light = 3 * gk.simulate_flash(width=192, height=192)
-    return light, fitted(np.minimum(light, 1))
+    noise = {"shot_noise": 3 * 5e-5, "read_noise": 3 * 2e-4}
+    return light, fitted(np.minimum(light, 1), fixed=noise if is_noise_known else None)
 
 
 @pytest.mark.parametrize(
     "name", ["acescg.EXR", "linear p3 16.tif", "mosaic.DNG", "p3 10.heic", "phone.HEIC"]
 )
 def test_a_clipped_scene_gives_the_same_fit(name, tmp_path):
-    light, expected = clipped_scene()
+    # In so few pixels the fit takes some noise for sparkle, which adds 0.1 to the log density. The
+    # other formats keep that noise, and so the error, but demosaicing smooths it away.
+    light, expected = clipped_scene(is_noise_known=name == "mosaic.DNG")
     saved.FORMATS[name](tmp_path / name, light)
     result = fitted(tmp_path / name)
     assert result.status == "ok"
