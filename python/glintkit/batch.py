@@ -15,18 +15,20 @@ from glintkit.capture import Capture
 from glintkit.cluster import run_on_cluster
 from glintkit.comparing import compare
 from glintkit.description import Description, read_description
-from glintkit.files import PathLike, replacing
+from glintkit.files import PathLike, check_outputs, expanded, replacing
 from glintkit.fitting import fit
+from glintkit.inputs import keeping_inputs, note_inputs, reading_own_output
 from glintkit.lut import Lut, are_same_lut, resolve_lut
 from glintkit.panels import find_panels
 from glintkit.progress import Report, reporter
-from glintkit.results import Estimate, FitResult, load_fit
+from glintkit.results import Estimate, FitResult, check_fit_folder, load_fit
 
 Row = dict[str, Any]
 _PARAMETERS = (
     *("alpha", "roughness", "log_density", "flakes_per_mm2", "flake_tilt_deg", "flake_tail"),
     *("anisotropy", "direction_deg", "relative_area", "flake_brightness", "diffuse"),
 )
+_FINGERPRINT = "inputs.sha256"
 _INDICES = ("sparkles_per_mm2", "area_fraction", "graininess")
 _QUARTILES = ("contrast_q25", "contrast_q50", "contrast_q75")
 # Some spreadsheets start a cell at a semicolon or a tab, and read full-width signs as plain ones.
@@ -47,9 +49,7 @@ def _folder_name(panel: str) -> str:
 
 def _finished(description: Description, folder: Path, lut: Lut, report: bool) -> FitResult | None:
     try:
-        is_current = (folder / "inputs.sha256").read_text() == _fingerprint(
-            description, folder, lut
-        )
+        is_current = (folder / _FINGERPRINT).read_text() == _fingerprint(description, folder, lut)
         return (
             load_fit(folder)
             if is_current and (not report or (folder / "report.html").exists())
@@ -62,9 +62,9 @@ def _finished(description: Description, folder: Path, lut: Lut, report: bool) ->
 def _fit_panel(description: Description, folder: Path, lut: Lut, report: bool, device: str) -> None:
     fingerprint = _fingerprint(description, folder, lut)
     result = fit(Capture.described(description), lut=lut, device=device, progress=False)
-    (folder / "inputs.sha256").unlink(missing_ok=True)
+    (folder / _FINGERPRINT).unlink(missing_ok=True)
     result.save(folder, report=report)
-    with replacing(folder / "inputs.sha256") as partial:
+    with replacing(folder / _FINGERPRINT) as partial:
         partial.write_text(fingerprint)
 
 
@@ -124,6 +124,7 @@ def _write(rows: list[Row], path: Path) -> None:
         writer.writerows([_cell(row.get(key)) for key in columns] for row in rows)
 
 
+@keeping_inputs()
 def fit_batch(
     rig: PathLike,
     pattern: PathLike,
@@ -141,7 +142,7 @@ def fit_batch(
     Each fit is kept in a folder beside the CSV, and a rerun skips those whose inputs are unchanged.
     `standard` is a panel's name, or a fit.json. `scheduler` is the address of a Dask scheduler.
     """
-    output = Path(output).absolute()
+    output = expanded(output).absolute()
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise ValueError(f"the output is {output.name}, but must be a file that ends in .csv")
     panels, strays = find_panels(read_description(rig), str(pattern))
@@ -159,12 +160,17 @@ def fit_batch(
             )
 
     folders = {name: output.with_suffix(".fits") / _folder_name(name) for name in panels}
-    results = {name: _finished(panels[name], folders[name], table, reports) for name in panels}
+    with reading_own_output():
+        results = {name: _finished(panels[name], folders[name], table, reports) for name in panels}
     jobs = {
         name: functools.partial(_fit_panel, panels[name], folders[name], table, reports)
         for name, result in results.items()
         if result is None
     }
+    note_inputs(source for panel in panels.values() for source in panel.sources())
+    check_outputs([output, *(folders[name] / _FINGERPRINT for name in jobs)])
+    for name in jobs:
+        check_fit_folder(folders[name])
     errors = {}
     with reporter(progress) as report:
         outcomes = (

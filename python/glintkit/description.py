@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from glintkit.files import PathLike, expanded
+from glintkit.files import PathLike, expanded, input_path
 from glintkit.typed_paths import BACKSLASHES, path_of
 from glintkit.validation import checked
 
@@ -262,7 +262,7 @@ def _fault(text: str, error: tomllib.TOMLDecodeError) -> str:
 
 def read_description(path: PathLike) -> Description:
     try:
-        text = expanded(path).read_text("utf-8-sig")
+        text = input_path(path).read_text("utf-8-sig")
         return checked(Description, tomllib.loads(text), expanded(path).parent)
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None

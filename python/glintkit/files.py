@@ -3,10 +3,12 @@
 import json
 import os
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from glintkit.inputs import input_at, note_input
 
 PathLike = str | os.PathLike[str]
 
@@ -14,6 +16,11 @@ PathLike = str | os.PathLike[str]
 def expanded(path: PathLike) -> Path:
     """With ~ as the home folder. Path.expanduser would fail on a name such as ~a.jpg."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def input_path(path: PathLike) -> Path:
+    """Of a file that is about to be read, and which the running command may then not replace."""
+    return note_input(expanded(path))
 
 
 def checked_suffix(path: PathLike, allowed: Sequence[str], what: str) -> str:
@@ -28,7 +35,7 @@ def read_json(
     path: PathLike, of_pairs: Callable[[list[tuple[str, Any]]], dict[str, Any]] = dict
 ) -> dict[str, Any]:
     try:
-        record = json.loads(expanded(path).read_bytes(), object_pairs_hook=of_pairs)
+        record = json.loads(input_path(path).read_bytes(), object_pairs_hook=of_pairs)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(record, dict):
@@ -45,14 +52,25 @@ def _finish(partial: Path) -> None:
         os.fsync(file.fileno())
 
 
+def check_outputs(paths: Iterable[PathLike]) -> None:
+    """Refuses any that may not be replaced."""
+    for path in paths:
+        target = expanded(path).resolve()
+        if target.is_dir():
+            raise IsADirectoryError(f"{path} is a folder, but must name a file")
+        if target.exists() and not target.is_file():
+            raise OSError(f"{path} is not an ordinary file, so it is not replaced")
+        if source := input_at(target):
+            raise ValueError(
+                f"the output {path} would overwrite its own input {source}; choose another"
+            )
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a path to write, which becomes `path` only if the block finishes."""
+    check_outputs([path])
     target = expanded(path).resolve()
-    if target.is_dir():
-        raise IsADirectoryError(f"{path} is a folder, but must name a file")
-    if target.exists() and not target.is_file():
-        raise OSError(f"{path} is not an ordinary file, so it is not replaced")
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix.lower()}")
     try:

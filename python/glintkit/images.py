@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import _core
-from glintkit.files import PathLike, expanded, replacing
+from glintkit.files import PathLike, input_path, replacing
 from glintkit.formats import exif, header
 from glintkit.formats.camera_raw import RAW_SUFFIXES, read_raw
 from glintkit.formats.color_tags import ColorTags
@@ -179,7 +179,7 @@ def _read_npy(path: Path, check_size: SizeCheck) -> Stored:
 
 def read_stored(path: PathLike, check_size: SizeCheck, first: Handling | None = None) -> Stored:
     """`check_size` sees the width and height before any pixel is read."""
-    path = expanded(path)
+    path = input_path(path)
     if path.suffix.lower() in RAW_SUFFIXES:  # most would open as TIFF, and give a thumbnail
         return read_raw(path, check_size, first)
     if path.suffix.lower() == ".npy":

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import _core
-from glintkit.files import PathLike, expanded
+from glintkit.files import PathLike, expanded, input_path
 from glintkit.parameters import number
 from glintkit.tables import files as lut_files
 from glintkit.tables import folder as lut_folder
@@ -166,7 +166,7 @@ def load_lut(path: PathLike, alpha: float | None = None) -> Lut:
 
     `alpha` is for a file that does not record its own, and is otherwise read with 0.5.
     """
-    source = expanded(path)
+    source = input_path(path)
     source.stat()  # names a missing folder as missing, and not as a file without an extension
     given = None if alpha is None else single(number("alpha", alpha))
     try:

@@ -14,7 +14,8 @@ from numpy.typing import DTypeLike, NDArray
 from glintkit import _core, images, materials
 from glintkit.arrays import evaluate
 from glintkit.encoding import srgb_codes
-from glintkit.files import PathLike, checked_suffix, expanded, read_json, replacing
+from glintkit.files import PathLike, check_outputs, checked_suffix, expanded, read_json, replacing
+from glintkit.inputs import keeping_inputs, note_inputs
 from glintkit.lut import Lut
 from glintkit.parameters import check_names, number
 from glintkit.progress import Report, reporter
@@ -131,6 +132,12 @@ def save_image(path: PathLike, image: Array, *, exposure: float = 0) -> None:
         images.write(path, _displayed(image, exposure), {"oiio:ColorSpace": "sRGB"})
 
 
+def _frame_paths(path: Path, digits: str, frames: int) -> list[Path]:
+    names = (path.name.replace(digits, f"{frame:0{len(digits)}}", 1) for frame in range(frames))
+    return [path.with_name(name) for name in names]
+
+
+@keeping_inputs()
 def animate(
     source: "Source | Subject",
     path: PathLike,
@@ -158,6 +165,9 @@ def animate(
         raise ValueError(f"give 2 to 10,000 frames at 1 to 50 a second, not {frames} at {fps:g}")
     if not digits and frames * math.prod(scene.size) > _MOST_MOVIE_PIXELS:
         raise ValueError("one file holds at most 2^30 pixels; write frames, as in frame_###.png")
+    outputs = _frame_paths(Path(path), digits[0], frames) if digits else [Path(path)]
+    note_inputs(scene.files)
+    check_outputs(outputs)
     shown = []
     with reporter(progress) as report:
         for frame in range(frames):
@@ -165,8 +175,7 @@ def animate(
             turn = sweep_deg / 2 * math.sin(2 * math.pi * frame / frames)
             image = render(subject, scene, light_turn_deg=turn, device=device)
             if digits:
-                numbered = name.replace(digits[0], f"{frame:0{len(digits[0])}}", 1)
-                save_image(Path(path).with_name(numbered), image, exposure=exposure)
+                save_image(outputs[frame], image, exposure=exposure)
             else:
                 shown.append(Image.fromarray(_displayed(image, exposure)))
     if shown:

@@ -13,7 +13,8 @@ from glintkit import _core
 from glintkit.capture import Capture
 from glintkit.description import Description
 from glintkit.encoding import Pixels
-from glintkit.files import PathLike, expanded, replacing
+from glintkit.files import PathLike, check_outputs, expanded, input_path, replacing
+from glintkit.inputs import keeping_inputs, note_inputs
 from glintkit.lut import PRESETS, Lut, are_same_lut, resolve_lut
 from glintkit.materials import Material, material_of
 from glintkit.validation import checked
@@ -155,10 +156,8 @@ class FitResult:
         A result from `load_fit` has no renders, and so no report.
         """
         folder, described = expanded(folder), self._described()
-        outputs = {(folder / name).resolve() for name in _FILES}
-        for source in described.sources() if described else ():
-            if isinstance(source, Path) and source.resolve() in outputs:
-                raise ValueError(f"the fit would overwrite its own {source}; choose another folder")
+        with keeping_inputs(described.sources() if described else ()):
+            check_fit_folder(folder)
         with replacing(Path(folder, "fit.json")) as partial:
             partial.write_text(json.dumps(self.to_dict(folder), indent=2, allow_nan=False) + "\n")
             # Before fit.json is replaced, so that a failure leaves the old fit with its own report.
@@ -188,16 +187,25 @@ class FitResult:
         return "\n".join([f"{self.status}: {self.message}", *lines, *advice, *self.warnings])
 
 
+def check_fit_folder(folder: Path) -> None:
+    """Refuses one that a fit may not be saved in."""
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file, but the output must be a folder")
+    check_outputs(folder / name for name in _FILES)
+
+
 def load_fit(path: PathLike) -> FitResult:
     """Reads a fit.json, or the one in a folder."""
     path = expanded(path)
     path = path / "fit.json" if path.is_dir() else path
     try:
-        record = json.loads(path.read_bytes())
+        record = json.loads(input_path(path).read_bytes())
         if record["format"] != FORMAT:
             raise ValueError(f"its format is {record['format']}, and this glintkit reads {FORMAT}")
         tables = record.pop("capture")
-        return FitResult(record, tables and checked(Description, tables, path.resolve().parent))
+        described = tables and checked(Description, tables, path.resolve().parent)
+        note_inputs(described.sources() if described else ())  # it may read them again
+        return FitResult(record, described)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} cannot be read as a fit.json: {cause}") from None

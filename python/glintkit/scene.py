@@ -1,15 +1,17 @@
 """What a material is rendered on, and under. docs/rendering.md describes it."""
 
 import functools
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from glintkit import _core, textures
-from glintkit.files import PathLike
+from glintkit.files import PathLike, expanded
 from glintkit.parameters import Color, number, numbers
 
 Image = PathLike | ArrayLike
@@ -96,6 +98,12 @@ class Scene:
     def size(self) -> tuple[int, int]:
         return self._count("width"), self._count("width" if self.height is None else "height")
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that its maps and its environment are read from."""
+        given = [*self.maps.values(), None if _is_studio(self.environment) else self.environment]
+        return [expanded(each) for each in given if isinstance(each, str | os.PathLike)]
+
     @functools.cached_property
     def settings(self) -> dict[str, Any]:
         """As the core takes them."""
@@ -127,7 +135,11 @@ class Scene:
         }
 
 
+def _is_studio(environment: Image | None) -> bool:
+    return isinstance(environment, str) and environment == "studio"
+
+
 def _environment(given: Image) -> _core.Environment:
-    if isinstance(given, str) and given == "studio":
+    if _is_studio(given):
         return _studio()
     return _core.Environment(textures.as_environment(given))

@@ -155,7 +155,7 @@ def test_a_failure_leaves_the_folder_as_it_was(tmp_path):
 def test_an_export_overwrites_neither_its_input_nor_a_file_given_as_the_folder(tmp_path):
     path = tmp_path / "glintkit_paint.json"
     PAINT.save(path)
-    with pytest.raises(ValueError, match="overwrite its input"):
+    with pytest.raises(ValueError, match="overwrite its own input"):
         gk.export(path, tmp_path, target="glsl")
     with pytest.raises(NotADirectoryError, match="must be a folder"):
         gk.export(PAINT, path, target="glsl")

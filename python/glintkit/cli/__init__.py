@@ -5,6 +5,7 @@ import sys
 import typer
 
 from glintkit.cli import exports, fits, luts, machine, renders
+from glintkit.inputs import keeping_inputs
 
 app = typer.Typer(
     help="Evaluate, bake and fit glints: the sparkle of metallic paint, glitter and snow.",
@@ -14,15 +15,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-app.command()(fits.fit)
-app.command()(fits.compare)
-app.command()(fits.batch)
-app.command()(renders.render)
-app.command()(exports.export)
-app.command()(luts.bake)
-app.command()(luts.inspect)
-app.command()(machine.bench)
-app.command()(machine.info)
+for command in (
+    fits.fit,
+    fits.compare,
+    fits.batch,
+    renders.render,
+    exports.export,
+    luts.bake,
+    luts.inspect,
+    machine.bench,
+    machine.info,
+):
+    app.command()(command)
+
+
+@app.callback()
+def _before_any_command(context: typer.Context) -> None:
+    context.with_resource(keeping_inputs())
 
 
 def main() -> None:

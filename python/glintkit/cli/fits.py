@@ -64,9 +64,8 @@ def fit(
     from glintkit import fitting
     from glintkit.capture import Capture
     from glintkit.lut import resolve_lut
+    from glintkit.results import check_fit_folder
 
-    if output.exists() and not output.is_dir():
-        raise NotADirectoryError(f"{output} is a file, but the output must be a folder")
     fixed = named_numbers("--fix", fix, "NAME=VALUE")
     bounds = named_numbers("--bound", bound, "NAME=LOW:HIGH")
     facts: dict[str, Any] = {
@@ -88,6 +87,7 @@ def fit(
         if each.is_fov_from_exif:
             print(f"{each.name}: EXIF gives a field of view of {each.rig.fov_deg:.1f} degrees")
     table = resolve_lut(lut)
+    check_fit_folder(output)
     explain_fallback(device)
     result = fitting.fit(
         capture,

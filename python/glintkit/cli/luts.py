@@ -93,7 +93,7 @@ def inspect(
     ] = None,
 ) -> None:
     """Show a glint LUT's energy, bias and rows."""
-    from glintkit.files import checked_suffix, replacing
+    from glintkit.files import check_outputs, checked_suffix, replacing
     from glintkit.lut import PRESETS, load_lut, resolve_lut
 
     if output:
@@ -101,6 +101,7 @@ def inspect(
     if alpha is not None and source in PRESETS:
         raise ValueError(f"--alpha is for a file, and {source} is a preset")
     lut = resolve_lut(source) if alpha is None else load_lut(source, alpha)
+    check_outputs([output] if output else [])
     print(lut.inspect())
     if output:
         with replacing(output) as partial:

@@ -103,7 +103,8 @@ def render(
 ) -> None:
     """Render a material on a sphere or a plane. Without lights, it stands in a studio."""
     from glintkit import rendering
-    from glintkit.files import checked_suffix, replacing
+    from glintkit.files import check_outputs, checked_suffix, replacing
+    from glintkit.inputs import note_inputs
     from glintkit.scene import Scene
 
     axes = {
@@ -134,6 +135,9 @@ def render(
         slope_filter=slope_filter,
         maps=named_texts("--map", maps),
     )
+    note_inputs(scene.files)
+    if frames is None:
+        check_outputs([output])
     explain_fallback(device)
     if frames is not None:
         rendering.animate(

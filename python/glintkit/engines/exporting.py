@@ -1,7 +1,6 @@
 """Writes an export's folder."""
 
 import json
-import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,7 +13,8 @@ from glintkit import _core
 from glintkit.engines.placement import Placement, fit_of
 from glintkit.engines.shader import literal, shader_parameters
 from glintkit.engines.unreal import unreal_parameters
-from glintkit.files import PathLike, expanded, replacing
+from glintkit.files import PathLike, check_outputs, expanded, replacing
+from glintkit.inputs import keeping_inputs
 from glintkit.lut import PRESETS, Lut
 from glintkit.results import FitResult
 
@@ -28,6 +28,7 @@ _DATA = Path(__file__).parent
 _ATLASES = ("glintkit_lut.exr", "glintkit_lut.dds")
 
 
+@keeping_inputs()
 def export(
     source: "Source",
     folder: PathLike,
@@ -76,7 +77,7 @@ def export(
     record["files"] = [*files, f"{stem}.json", f"{stem}.txt"]
     files[f"{stem}.json"] = (json.dumps(record, indent=2, allow_nan=False) + "\n").encode()
     files[f"{stem}.txt"] = instructions
-    _write_together(folder, files, inputs=(source, engine_fit))
+    _write_together(folder, files)
     return record
 
 
@@ -115,12 +116,9 @@ def _atlases(lut: Lut) -> dict[str, bytes]:
         return {name: Path(scratch, name).read_bytes() for name in _ATLASES}
 
 
-def _write_together(folder: Path, files: Mapping[str, bytes], inputs: tuple[object, ...]) -> None:
+def _write_together(folder: Path, files: Mapping[str, bytes]) -> None:
     """No file is replaced until all are written."""
-    targets = {(folder / name).resolve() for name in files}
-    for given in inputs:
-        if isinstance(given, str | os.PathLike) and Path(given).resolve() in targets:
-            raise ValueError(f"the export would overwrite its input {given}; choose another folder")
+    check_outputs(folder / name for name in files)
     with ExitStack() as stack:
         for name, contents in files.items():
             stack.enter_context(replacing(folder / name)).write_bytes(contents)

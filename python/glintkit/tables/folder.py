@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import images
-from glintkit.files import PathLike, read_json, replacing
+from glintkit.files import PathLike, check_outputs, input_path, read_json, replacing
 from glintkit.tables.atlas import (
     Shape,
     atlas_of,
@@ -73,6 +73,7 @@ def _replaceable_files(folder: Path) -> list[str]:
                 f"{folder} holds more than one LUT's files, such as {entry.name}, "
                 "so it is not replaced; name a new or empty folder"
             )
+    check_outputs(entries)
     return [entry.name for entry in entries]
 
 
@@ -115,7 +116,7 @@ def _label_in(folder: Path) -> Label | None:
 def _read_line(path: Path, resolution: int) -> NDArray[Any]:
     if not path.exists():
         raise ValueError(f"{path.name} is missing")
-    with images.opened(path) as image:
+    with images.opened(input_path(path)) as image:
         try:
             height, width = size_of_rgb(image.spec())
             if (height, width) != (1, resolution):
