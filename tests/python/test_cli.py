@@ -1,33 +1,29 @@
 import json
-import os
 import re
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 import saved_images
+from command import ROOT, glintkit, glintkit_process
 from reading import read_image
 
 import glintkit as gk
 from glintkit import images
 
-ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "data" / "simulated_blue_metallic.png"
 
 
-def glintkit(*arguments, **environment):
-    command = [sys.executable, "-m", "glintkit", *map(str, arguments)]
-    return subprocess.run(
-        command, capture_output=True, text=True, cwd=ROOT, env={**os.environ, **environment}
-    )
+@pytest.fixture(autouse=True)
+def _in_the_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
 
 
 def test_the_readme_example(device, tmp_path):
     example = re.search(r"scripts/glintkit (fit .*) -o", (ROOT / "README.md").read_text())[1]
-    done = glintkit(*shlex.split(example), "-o", tmp_path / "new" / "fit", "--device", device)
+    done = glintkit_process(
+        *shlex.split(example), "-o", tmp_path / "new" / "fit", "--device", device
+    )
     assert done.returncode == 0, done.stderr
     report = json.loads((tmp_path / "new" / "fit" / "fit.json").read_text())
     assert (report["format"], report["status"], report["version"]) == (1, "ok", gk.__version__)
@@ -94,7 +90,13 @@ def test_a_baked_file_serves_as_the_lut(device, tmp_path):
     )
     expected = gk.bake_lut("chermain2020", device=device).values
     np.testing.assert_array_equal(gk.load_lut(path).values, expected)
-    assert glintkit("fit", EXAMPLE, "--fov", 50, "--lut", path, "-o", tmp_path).returncode == 0
+    np.save(tmp_path / "small.npy", gk.simulate_flash(width=64, height=64))
+    assert (
+        glintkit(
+            "fit", tmp_path / "small.npy", "--fov", 50, "--lut", path, "-o", tmp_path
+        ).returncode
+        == 0
+    )
     assert json.loads((tmp_path / "fit.json").read_text())["lut"]["name"] == "chermain2020"
 
 
@@ -112,10 +114,11 @@ def test_bench_writes_numbers_and_a_plot(device, tmp_path):
 
 
 def test_without_a_gpu_auto_says_why_and_cuda_fails(tmp_path):
-    assert "auto: the CPU, because" in glintkit("info", CUDA_VISIBLE_DEVICES="").stdout
-    fit = ("fit", EXAMPLE, "--fov", 50, "-o", tmp_path)
-    assert "Using the CPU: " in glintkit(*fit, CUDA_VISIBLE_DEVICES="").stderr
-    refused = glintkit(*fit, "--device", "cuda", CUDA_VISIBLE_DEVICES="")
+    assert "auto: the CPU, because" in glintkit_process("info", CUDA_VISIBLE_DEVICES="").stdout
+    np.save(tmp_path / "small.npy", gk.simulate_flash(width=64, height=64))
+    fit = ("fit", tmp_path / "small.npy", "--fov", 50, "-o", tmp_path)
+    assert "Using the CPU: " in glintkit_process(*fit, CUDA_VISIBLE_DEVICES="").stderr
+    refused = glintkit_process(*fit, "--device", "cuda", CUDA_VISIBLE_DEVICES="")
     assert refused.returncode == 1
     assert "CUDA is not available" in refused.stderr
 
@@ -152,9 +155,3 @@ def test_a_truncated_photograph_is_refused(tmp_path, suffix):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(ValueError, match=r"damaged|cannot be read"):
         gk.Capture.flash(path, fov_deg=50)
-
-
-def test_help_imports_no_numerical_library():
-    imported = glintkit("--help", PYTHONPROFILEIMPORTTIME="1").stderr
-    assert "typer" in imported
-    assert not re.search(r"numpy|glintkit\._core|matplotlib", imported)

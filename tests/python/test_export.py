@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 import pytest
-from test_cli import glintkit
+from command import glintkit
 
 import glintkit as gk
 from glintkit import _core

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from command import glintkit
 from reading import read_image
-from test_cli import glintkit
 
 import glintkit as gk
 

@@ -1,6 +1,8 @@
 """The glintkit command. Each command imports what it needs, so that --help is quick."""
 
+import inspect
 import sys
+from typing import Annotated
 
 import typer
 
@@ -26,11 +28,29 @@ for command in (
     machine.bench,
     machine.info,
 ):
-    app.command()(command)
+    # Left to itself, the list of commands cuts each summary off at the end of its line.
+    app.command(
+        short_help=inspect.getdoc(command),
+        cls=renders.RenderCommand if command is renders.render else None,
+    )(command)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from glintkit import __version__
+
+        print(f"glintkit {__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def _before_any_command(context: typer.Context) -> None:
+def _before_any_command(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     context.with_resource(keeping_inputs())
 
 

@@ -46,16 +46,19 @@ def fit(
         bool | None,
         Option(
             "--anisotropic/--isotropic",
-            help="By default, as the photograph shows.",
+            help="The lobe's shape. By default, as the photograph shows.",
             show_default=False,
         ),
     ] = None,
-    relative_area: Annotated[bool, Option("--relative-area", help="Fit that too.")] = False,
+    relative_area: Annotated[
+        bool, Option("--relative-area", help="Also fit the share of cells that hold flakes.")
+    ] = False,
     fix: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Hold a parameter. May be repeated.")
     ] = None,
     bound: Annotated[
-        list[str] | None, Option(metavar="NAME=LOW:HIGH", help="Limit one. May be repeated.")
+        list[str] | None,
+        Option(metavar="NAME=LOW:HIGH", help="Limit a parameter. May be repeated."),
     ] = None,
     lut: LutName = "balanced",
     device: Device = "auto",
@@ -106,7 +109,7 @@ def fit(
 
 def compare(
     first: Annotated[Path, Argument(help="A fit.json, or its folder.")],
-    second: Annotated[Path, Argument(help="Another.")],
+    second: Annotated[Path, Argument(help="The fit to compare it with.")],
     lut: FittedLut = None,
     device: Device = "auto",
 ) -> None:

@@ -16,13 +16,11 @@ FittedLut = Annotated[
 ]
 SourceName = Annotated[
     str,
-    Argument(
-        help="A fit.json or its folder, a material's file, or a preset such as metallic_paint."
-    ),
+    Argument(help="A fit.json or its folder, a material's file, or one of the presets below."),
 ]
 Changes = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Change a parameter. May be repeated."),
+    Option("--set", metavar="NAME=VALUE", help="Change a parameter, named below. May be repeated."),
 ]
 
 

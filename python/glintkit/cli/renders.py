@@ -1,9 +1,11 @@
 """The command that renders a material."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
+from typer.core import TyperCommand
 
 from glintkit.cli.options import (
     Changes,
@@ -15,6 +17,24 @@ from glintkit.cli.options import (
     number_list,
     settings_of,
 )
+
+
+class RenderCommand(TyperCommand):
+    """Its help ends with lists that need NumPy, and so are made only when it is shown."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from glintkit.lobes import Glint
+        from glintkit.materials import KINDS, PRESETS, Material
+
+        shared = Material._parameter_names()
+        names = {"any material": [name for name in shared if name != "glint"]}
+        for label, kind in KINDS.items():
+            names[label] = [name for name in kind._parameter_names() if name not in shared]
+        names["with glints"] = [name for name in Glint._parameter_names() if name not in shared]
+        with formatter.section("Presets"):
+            formatter.write_text(", ".join(PRESETS))
+        with formatter.section("Names for --set"):
+            formatter.write_dl([(label, ", ".join(each)) for label, each in names.items()])
 
 
 def _lights(distant: list[str], point: list[str], flash: bool) -> list[Any] | None:
@@ -34,7 +54,8 @@ def _size(text: str) -> dict[str, int]:
     sides = text.lower().split("x")
     if len(sides) > 2 or not all(side.strip().isdecimal() for side in sides):
         raise ValueError(f"--size takes WIDTH or WIDTHxHEIGHT, not '{text}'")
-    return {"width": int(sides[0]), "height": int(sides[-1])}
+    # int() refuses a very long text, in words meant for programmers.
+    return {"width": int(Decimal(sides[0])), "height": int(Decimal(sides[-1]))}
 
 
 def render(
@@ -53,14 +74,23 @@ def render(
         list[str] | None,
         Option("--map", metavar="NAME=FILE", help="A parameter's image, over one UV unit."),
     ] = None,
-    shape: Annotated[str, Option(metavar="sphere|plane")] = "sphere",
+    shape: Annotated[
+        str, Option(metavar="sphere|plane", help="What the material is shown on.")
+    ] = "sphere",
     size: Annotated[
-        str | None, Option(metavar="WxH", help="512, or 256 for each tile of a sheet.")
+        str | None,
+        Option(metavar="WxH", help="In pixels: by default 512, or 256 for each tile of a sheet."),
     ] = None,
-    fov: Annotated[float, Option(metavar="DEG", help="Horizontal.")] = 30,
-    tilt: Annotated[float, Option(metavar="DEG", help="Of the plane, whose top recedes.")] = 0,
+    fov: Annotated[float, Option(metavar="DEG", help="The horizontal field of view.")] = 30,
+    tilt: Annotated[
+        float, Option(metavar="DEG", help="Tilt the plane, so that its top recedes.")
+    ] = 0,
     uv_width: Annotated[
-        float | None, Option(metavar="UV", help="Across the image: 1, or a fit's own pixel size.")
+        float | None,
+        Option(
+            metavar="UV",
+            help="UV units across the image: by default 1, or as in a fit's photograph.",
+        ),
     ] = None,
     light: Annotated[
         list[str] | None,
@@ -73,17 +103,25 @@ def render(
     environment: Annotated[
         str | None, Option(metavar="FILE|studio", help="A latitude-longitude HDR or EXR.")
     ] = None,
-    environment_turn: Annotated[float, Option(metavar="DEG")] = 0,
-    environment_intensity: Annotated[float, Option(metavar="SCALE")] = 1,
-    samples: Annotated[int, Option(metavar="N", help="Of the environment, for each lobe.")] = 32,
+    environment_turn: Annotated[
+        float, Option(metavar="DEG", help="Turn the environment about the vertical.")
+    ] = 0,
+    environment_intensity: Annotated[
+        float, Option(metavar="SCALE", help="A factor on the environment's light.")
+    ] = 1,
+    samples: Annotated[
+        int, Option(metavar="N", help="Samples of the environment, for each lobe.")
+    ] = 32,
     background: Annotated[
-        str | None, Option(metavar="R,G,B", help="By default the environment.")
+        str | None, Option(metavar="R,G,B", help="A colour to show in place of the environment.")
     ] = None,
-    supersample: Annotated[int, Option(metavar="N", help="Along each side of a pixel.")] = 1,
+    supersample: Annotated[int, Option(metavar="N", help="Rays along each side of a pixel.")] = 1,
     slope_filter: Annotated[
         bool, Option("--slope-filter", help="Steady glints on tight curves.")
     ] = False,
-    exposure: Annotated[float, Option(metavar="STOPS")] = 0,
+    exposure: Annotated[
+        float, Option(metavar="STOPS", help="Brighten the image, or darken it.")
+    ] = 0,
     frames: Annotated[int | None, Option(metavar="N", help="Animate the light.")] = None,
     sweep: Annotated[float, Option(metavar="DEG", help="How far the light swings.")] = 40,
     sheet: Annotated[
