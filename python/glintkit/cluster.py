@@ -1,19 +1,55 @@
 """Runs jobs on a Dask cluster whose workers see the same files."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from glintkit import _core
 from glintkit.machine import info
 
 
-def _on_worker(job: Callable[[str], Any], device: str, ranks: Mapping[object, int]) -> Any:
-    """The workers of one machine take its GPUs in turn."""
-    from distributed import get_worker
+def _workers_by_machine(client: Any) -> dict[str, list[str]]:
+    """Each goes by its nanny's address, which outlasts a restart, unlike its own."""
+    machines: dict[str, list[str]] = {}
+    for address, worker in client.scheduler_info(n_workers=-1)["workers"].items():
+        machines.setdefault(worker["host"], []).append(worker["nanny"] or address)
+    return {host: sorted(workers) for host, workers in machines.items()}
 
+
+def _rank(worker: str, first: Sequence[str], present: Sequence[str]) -> int:
+    """The first workers keep their ranks. Newcomers take any that were vacated, and then more."""
+    if worker in first:
+        return first.index(worker)
+    newcomers = [each for each in present if each not in first]
+    vacant = [rank for rank, each in enumerate(first) if each not in present]
+    return [*vacant, *range(len(first), len(present))][newcomers.index(worker)]
+
+
+def _user_chose_threads(has_nanny: bool) -> bool:
+    """A nanny sets OMP_NUM_THREADS to 1, unless it was itself started with that variable."""
+    chosen = os.environ.get("OMP_NUM_THREADS")
+    if chosen != "1" or not has_nanny:
+        return bool(chosen)
+    return b"OMP_NUM_THREADS=1" in Path(f"/proc/{os.getppid()}/environ").read_bytes().split(b"\0")
+
+
+def _on_worker(job: Callable[[str], Any], device: str, first: Mapping[str, list[str]]) -> Any:
+    """The workers of one machine divide its cores, and take its GPUs in turn."""
+    from dask.system import CPU_COUNT  # type: ignore[import-not-found, unused-ignore]
+    from distributed import get_client, get_worker
+
+    worker = get_worker()
+    own = worker.nanny or worker.address
+    host, present = next(
+        each for each in _workers_by_machine(get_client()).items() if own in each[1]
+    )
+    if not _user_chose_threads(has_nanny=bool(worker.nanny)):
+        share = len(range(present.index(own), CPU_COUNT, len(present)))
+        _core.set_thread_count(max(share, 1))
     gpus = [index for index, gpu in enumerate(info()["gpus"]) if not gpu["problem"]]
     if gpus and device in ("auto", "cuda"):
-        device = f"cuda:{gpus[ranks.get(get_worker().name, 0) % len(gpus)]}"
+        device = f"cuda:{gpus[_rank(own, first.get(host, []), present) % len(gpus)]}"
     return job(device)
 
 
@@ -29,15 +65,10 @@ def run_on_cluster(
     except ImportError:
         raise RuntimeError("a scheduler needs Dask: pip install 'glintkit[cluster]'") from None
     with distributed.Client(address, set_as_default=False) as client:
-        seen: Counter[str] = Counter()
-        ranks = {}
-        for worker in client.scheduler_info(n_workers=-1)["workers"].values():
-            ranks[worker["name"]] = seen[worker["host"]]
-            seen[worker["host"]] += 1
-        if not ranks:
+        if not (first := _workers_by_machine(client)):
             raise RuntimeError(f"the scheduler at {address} has no workers")
         futures = {
-            client.submit(_on_worker, job, device, ranks, pure=False): name
+            client.submit(_on_worker, job, device, first, pure=False): name
             for name, job in jobs.items()
         }
         for future in distributed.as_completed(futures, loop=client.loop):
