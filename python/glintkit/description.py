@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from glintkit.files import PathLike, expanded, input_path
+from glintkit.files import PathLike, expanded, input_path, shallow
 from glintkit.typed_paths import BACKSLASHES, path_of
 from glintkit.validation import checked
 
@@ -260,13 +260,21 @@ def _fault(text: str, error: tomllib.TOMLDecodeError) -> str:
     return f", in {line!r}" + (f"; {BACKSLASHES}" if "\\" in line else "")
 
 
-def read_description(path: PathLike) -> Description:
+def _read_toml(path: PathLike) -> dict[str, Any]:
     try:
         text = input_path(path).read_text("utf-8-sig")
-        return checked(Description, tomllib.loads(text), expanded(path).parent)
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f"{path} is not valid TOML: {error}{_fault(text, error)}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def read_description(path: PathLike) -> Description:
+    tables = shallow(lambda: _read_toml(path), path)
+    try:
+        return checked(Description, tables, expanded(path).parent)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

@@ -6,11 +6,13 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from glintkit.inputs import input_at, note_input
 
 PathLike = str | os.PathLike[str]
+_T = TypeVar("_T")
+_MOST_DEPTH = 32
 
 
 def expanded(path: PathLike) -> Path:
@@ -31,13 +33,36 @@ def checked_suffix(path: PathLike, allowed: Sequence[str], what: str) -> str:
     return suffix
 
 
+def shallow(parse: Callable[[], _T], path: PathLike) -> _T:
+    """Refuses nesting so deep that the parser, or whatever next walks its result, would fail."""
+    too_deep = ValueError(f"{path} nests lists or tables more than {_MOST_DEPTH} deep")
+    try:
+        result = parse()
+    except RecursionError:
+        raise too_deep from None
+    level: list[Any] = [result]
+    for _ in range(_MOST_DEPTH + 1):
+        level = [
+            item
+            for each in level
+            if isinstance(each, dict | list)
+            for item in (each.values() if isinstance(each, dict) else each)
+        ]
+    if level:
+        raise too_deep
+    return result
+
+
 def read_json(
     path: PathLike, of_pairs: Callable[[list[tuple[str, Any]]], dict[str, Any]] = dict
 ) -> dict[str, Any]:
-    try:
-        record = json.loads(input_path(path).read_bytes(), object_pairs_hook=of_pairs)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not valid JSON: {error}") from None
+    def parse() -> Any:
+        try:
+            return json.loads(input_path(path).read_bytes(), object_pairs_hook=of_pairs)
+        except ValueError as error:
+            raise ValueError(f"{path} is not valid JSON: {error}") from None
+
+    record = shallow(parse, path)
     if not isinstance(record, dict):
         raise ValueError(f"{path} must hold one JSON object")
     return record
@@ -67,20 +92,35 @@ def check_outputs(paths: Iterable[PathLike]) -> None:
 
 
 @contextmanager
+def standing_in(partial: Path, path: PathLike) -> Iterator[None]:
+    """Errors about the temporary file or folder `partial` name `path` in its place."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno:
+            name = str(error.filename or partial).replace(str(partial), os.fspath(path))
+            raise OSError(error.errno, error.strerror, name) from None
+        if partial.name in str(error):
+            error.args = (str(error).replace(partial.name, Path(path).name),)
+        raise
+
+
+@contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a path to write, which becomes `path` only if the block finishes."""
     check_outputs([path])
     target = expanded(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix.lower()}")
-    try:
-        yield partial
-        _finish(partial)
-        partial.replace(target)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(partial)):
-            error.filename = os.fspath(path)
-        raise
-    finally:
-        with suppress(OSError):  # or it would hide the error that left nothing to remove
-            partial.unlink()
+    with standing_in(partial, path):
+        try:
+            yield partial
+            _finish(partial)
+            partial.replace(target)
+        except OSError as error:
+            if not error.errno and partial.exists():
+                _finish(partial)  # some libraries do not say why they failed, and this will
+            raise
+        finally:
+            with suppress(OSError):  # or it would hide the error that left nothing to remove
+                partial.unlink()

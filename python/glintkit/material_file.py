@@ -61,7 +61,7 @@ def _lut_of(record: Any, folder: Path) -> lut.Lut | PathLike:
 
 
 def _material_of(record: dict[str, Any], folder: Path) -> Material:
-    name, version = record.pop("material", None), record.pop("format", None)
+    name, version = record.pop("material", None), record.pop("format", 1)
     if name not in tuple(KINDS):
         raise ValueError(f'"material" is {json.dumps(name)}, but must be one of {", ".join(KINDS)}')
     if version != FORMAT:

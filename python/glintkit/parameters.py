@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -20,6 +21,8 @@ def numbers(name: str, given: object, count: int = 1) -> tuple[float, ...]:
         values = np.asarray(given)
     except (TypeError, ValueError):
         values = np.asarray(None)
+    if values.dtype == object and all(type(each) in (int, float) for each in values.flat):
+        values = np.vectorize(Decimal)(values).astype(float)  # integers beyond 64 bits
     if values.dtype.kind not in "fiu":
         raise ValueError(f"{name} is {given!r}, but must be {wanted}")
     if values.shape not in ((), (count,)):

@@ -79,9 +79,9 @@ def write_report(result: FitResult, folder: Path) -> None:
         sections=sections,
         plot=_embedded(plot, "svg+xml"),
     )
-    with replacing(folder / "report.html") as html, replacing(folder / "comparison.png") as picture:
+    with replacing(folder / "report.html") as html:
         html.write_text(page, "utf-8", "replace")
-        with warnings.catch_warnings():
+        with replacing(folder / "comparison.png") as picture, warnings.catch_warnings():
             # The picture's font lacks some scripts, and the page has the name in full.
             warnings.filterwarnings("ignore", "Glyph .* missing from")
             figures.comparison(first).savefig(picture, pil_kwargs=dict(_QUICK_PNG))

@@ -13,7 +13,7 @@ from glintkit import _core
 from glintkit.capture import Capture
 from glintkit.description import Description
 from glintkit.encoding import Pixels
-from glintkit.files import PathLike, check_outputs, expanded, input_path, replacing
+from glintkit.files import PathLike, check_outputs, expanded, read_json, replacing
 from glintkit.inputs import keeping_inputs, note_inputs
 from glintkit.lut import PRESETS, Lut, are_same_lut, resolve_lut
 from glintkit.materials import Material, material_of
@@ -198,8 +198,8 @@ def load_fit(path: PathLike) -> FitResult:
     """Reads a fit.json, or the one in a folder."""
     path = expanded(path)
     path = path / "fit.json" if path.is_dir() else path
+    record = read_json(path)
     try:
-        record = json.loads(input_path(path).read_bytes())
         if record["format"] != FORMAT:
             raise ValueError(f"its format is {record['format']}, and this glintkit reads {FORMAT}")
         tables = record.pop("capture")

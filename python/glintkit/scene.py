@@ -90,7 +90,9 @@ class Scene:
 
     def _count(self, name: str) -> int:
         value = number(name, getattr(self, name))
-        if not (value.is_integer() and abs(value) < 2**53):
+        if abs(value) >= 2**53:  # or the core could not be asked
+            raise ValueError(f"{name} is {value:g}, which is far too large")
+        if not value.is_integer():
             raise ValueError(f"{name} is {value:g}, but must be a whole number")
         return int(value)
 

@@ -41,6 +41,8 @@ def _explain(table: type[BaseModel], error: Mapping[str, Any]) -> str:
         return f"{place} is not a key; {_hint(table, steps)}"
     if error["type"] == "value_error":
         return f"{place}: {error['ctx']['error']}".removeprefix(": ")
+    if error["type"] == "int_parsing_size":
+        return f"{place} is {error['input']}, which is far too large"
     if error["type"] == "missing":
         return f"{place} is missing"
     return f"{place} is {error['input']!r}, but {error['msg'].removeprefix('Input ')}"

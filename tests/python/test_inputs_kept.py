@@ -33,7 +33,7 @@ def prepared(tmp_path_factory):
     for name in ("photo.npy", "short.npy", "shots/a.npy", "shots/b.npy"):
         shutil.copy(released / "photo.npy", folder / name)
     noise = np.random.default_rng(0).normal(1, 0.01, (160, 160, 3))
-    for name, level in (("dark.npy", 1e-4), ("tile.npy", 0.5)):
+    for name, level in (("dark.npy", 0.002), ("tile.npy", 0.5)):
         np.save(folder / name, np.float32(level * noise))
     for name in ("map.png", "mask.png", "room.exr"):
         gk.save_image(folder / name, np.ones((160, 160, 3), np.float32))

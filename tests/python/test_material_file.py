@@ -53,6 +53,12 @@ def test_a_typed_file(tmp_path, encoding):
     assert gk.load_material(tmp_path / "typed.json") == expected
 
 
+def test_the_format_may_be_left_out(tmp_path):
+    (tmp_path / "with.json").write_text(TYPED)
+    (tmp_path / "without.json").write_text(TYPED.replace('"format": 1,', ""))
+    assert gk.load_material(tmp_path / "without.json") == gk.load_material(tmp_path / "with.json")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -124,11 +124,13 @@ def room_for(size):
 
 
 @pytest.mark.parametrize("when", ["at once", "half way", "at the last byte"])
-def test_a_disk_that_fills_keeps_the_old_output(output, when):
+def test_a_disk_that_fills_is_named_and_keeps_the_old_output(output, when):
     output.restore()
     room = {"at once": 0, "half way": output.largest // 2, "at the last byte": output.largest - 1}
-    with pytest.raises(OSError), room_for(room[when]):  # noqa: PT011 (each library words its own)
+    with pytest.raises(OSError, match="File too large") as raised, room_for(room[when]):
         output.write()
+    assert raised.value.filename.startswith(str(output.folder / output.name))
+    assert "partial" not in str(raised.value)
     assert contents(output.folder) == output.old
 
 
@@ -190,11 +192,6 @@ def test_ctrl_c_ends_the_command_quietly_and_leaves_whole_frames(tmp_path):
     frames = contents(tmp_path)
     assert 2 <= len(frames) < 10_000
     assert sorted(frames) == [f"{n:04}.png" for n in range(len(frames))]
-
-
-def test_an_error_names_the_output_and_not_its_stand_in(tmp_path):
-    with pytest.raises(OSError, match=r"too large: '.*/paint\.json'"), room_for(0):
-        paint(0).save(tmp_path / "paint.json")
 
 
 def test_a_pipe_is_not_replaced_by_a_file(tmp_path):

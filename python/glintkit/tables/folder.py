@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glintkit import images
-from glintkit.files import PathLike, check_outputs, input_path, read_json, replacing
+from glintkit.files import PathLike, check_outputs, input_path, read_json, replacing, standing_in
 from glintkit.tables.atlas import (
     Shape,
     atlas_of,
@@ -84,24 +84,25 @@ def _replacing_table(path: PathLike) -> Iterator[Path]:
     _replaceable_files(target)
     token = secrets.token_hex(6)
     partial, previous = (target.with_name(f".{word}-{token}") for word in ("partial", "previous"))
-    partial.mkdir(parents=True)
-    try:
-        yield partial
-        outdated = _replaceable_files(target)  # again, as writing takes seconds
-        if target.exists():
-            shutil.copymode(target, partial)
-            target.rename(previous)
+    with standing_in(partial, path):
+        partial.mkdir(parents=True)
         try:
-            partial.rename(target)
-        except OSError as error:
-            if error.errno != errno.ENOTEMPTY:  # else a rival wrote last, and its table stands
-                raise
-    except BaseException:
-        if previous.exists() and not target.exists():
-            previous.rename(target)
-        raise
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+            yield partial
+            outdated = _replaceable_files(target)  # again, as writing takes seconds
+            if target.exists():
+                shutil.copymode(target, partial)
+                target.rename(previous)
+            try:
+                partial.rename(target)
+            except OSError as error:
+                if error.errno != errno.ENOTEMPTY:  # else a rival wrote last, and its table stands
+                    raise
+        except BaseException:
+            if previous.exists() and not target.exists():
+                previous.rename(target)
+            raise
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
     if previous.exists():
         for name in outdated:
             (previous / name).unlink()
