@@ -60,16 +60,32 @@ def example(folder):
     return "".join(line for line in lines if line.startswith("    "))
 
 
-def _pixels_of(path):
-    if path.suffix == ".exr":
-        return oiio.ImageBuf(str(path)).get_pixels(oiio.HALF)
+def _through_panda3d(path):
+    """In the order of its memory, which it hands to OpenGL as it is."""
+    core = pytest.importorskip("panda3d.core")
+    texture = core.Texture()
+    assert texture.read(core.Filename.from_os_specific(str(path)))
+    pixels = np.frombuffer(texture.get_ram_image_as("RGB"), f"f{texture.component_width}")
+    return pixels.reshape(texture.y_size, texture.x_size, 3)
+
+
+def _read_dds(path):
     height, width = np.fromfile(path, "<u4", 2, offset=12)
     return np.fromfile(path, "<f2", offset=148).reshape(height, width, 4)  # after a DX10 header
 
 
+LOADERS = {
+    "exr": lambda stem: oiio.ImageBuf(f"{stem}.exr").get_pixels(oiio.HALF),
+    "dds": lambda stem: _read_dds(f"{stem}.dds"),
+    "flipped": lambda stem: LOADERS["exr"](stem)[::-1],
+    "panda3d exr": lambda stem: _through_panda3d(f"{stem}.exr"),
+    "panda3d dds": lambda stem: _through_panda3d(f"{stem}.dds"),
+}
+
+
 def _drawn(context, folder, main, size, textures, uniforms, atlas="exr"):
     """With the bottom line first."""
-    lut = _pixels_of(folder / f"glintkit_lut.{atlas}")
+    lut = LOADERS[atlas](folder / "glintkit_lut")
     with ExitStack() as stack:
 
         def held(thing):

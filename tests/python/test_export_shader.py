@@ -6,8 +6,10 @@ import subprocess
 
 import numpy as np
 import pytest
+from command import ROOT
 from exported_shader import (
     FOV_DEG,
+    LOADERS,
     example,
     flash_render,
     opengl,
@@ -84,13 +86,47 @@ def assert_draws(context, folder, paint, arrays, atlas="exr"):
     assert_parity(drawn, paint.brdf(*arrays, device="cpu"), paint.glint.alpha)
 
 
-@pytest.mark.parametrize("atlas", ["exr", "dds"])
+@pytest.mark.parametrize("atlas", LOADERS)
 def test_the_shader_draws_a_fit(context, fitted, atlas, tmp_path):
     fitted.save(tmp_path, report=False)
     gk.export(tmp_path / "fit.json", tmp_path, target="glsl")
     paint = fitted.material()
     assert paint.coat > 0
     assert_draws(context, tmp_path, paint, samples(paint.glint.alpha), atlas)
+
+
+def one_odd_value():
+    values = np.ones((2, 6, 8), np.float16)
+    values[1, 5, 2] = 3
+    return values
+
+
+@pytest.mark.parametrize("atlas", ["exr", "flipped"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        gk.bake_lut(levels=1, rows=9, device="cpu").values,
+        gk.bake_lut(levels=1, rows=3, device="cpu").values,
+        gk.bake_lut(levels=8, rows=6, device="cpu").values[::-1],
+        one_odd_value(),
+    ],
+    ids=["one level", "one line", "smoothest level first", "nearly symmetric"],
+)
+def test_the_shader_finds_the_way_up_of_any_lut(context, values, atlas, tmp_path):
+    paint = PLAIN.replace(lut=gk.Lut(_core.Lut(values, 0.5), "own"), log_density=1)
+    gk.export(paint, tmp_path, target="glsl")
+    assert_draws(context, tmp_path, paint, samples(paint.glint.alpha), atlas)
+
+
+@pytest.mark.parametrize(
+    "released", ["glintkit*.glsl", "glintkit_lut.*", "glintkit_paint.glsl"], ids=str
+)
+def test_a_released_exports_files_work_beside_new_ones(context, released, tmp_path):
+    folder = ROOT / "tests/data/released"
+    paint = gk.load_material(folder / "ea24b63/paint.json").replace(lut=folder / "ea24b63/lut.exr")
+    gk.export(paint, tmp_path, target="glsl")
+    assert [shutil.copy(path, tmp_path) for path in (folder / "ea24b63_export").glob(released)]
+    assert_draws(context, tmp_path, paint, samples(paint.glint.alpha))
 
 
 @pytest.mark.parametrize("name", TERMS)
@@ -215,6 +251,17 @@ def test_the_hlsl_compiles(tmp_path):
     gk.export(PLAIN.replace(**TERMS["seeded"]), tmp_path, target="hlsl")
     assert_compiles(tmp_path, example(tmp_path) + HLSL_MAIN, "-D", "-V", "-e", "main")
     assert (tmp_path / "frag.spv").stat().st_size > 5000
+
+
+def test_the_hlsl_passes_a_preprocessor_with_the_macros_of_dxc(tmp_path):
+    """DXC is built on Clang, whose preprocessor refuses a string in an #if as this one does."""
+    gk.export(PLAIN, tmp_path, target="hlsl")
+    (tmp_path / "main.hlsl").write_text(example(tmp_path) + HLSL_MAIN)
+    macros = ["-D__hlsl_dx_compiler=1", '-D__VERSION__="4.2.1 Compatible Clang 3.7.0"']
+    command = ["cpp", "-undef", "-nostdinc", "-P", *macros, tmp_path / "main.hlsl"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert_compiles(tmp_path, done.stdout, "-D", "-V", "-e", "main")
 
 
 @pytest.mark.parametrize("version", ["300 es", "330 core", "460 core", "460 compatibility"])

@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -62,6 +61,7 @@ def export(
         "lut": placed.glint.lut.describe(),
         "fit": placed.origin(),
     }
+    files: dict[str, bytes | Lut]
     if target == "unreal":
         stem, files = "glintkit_unreal", {}
         instructions = _filled("unreal.txt.jinja", record)
@@ -71,7 +71,7 @@ def export(
         files = {
             f"glintkit.{target}": (_DATA / "glintkit.glsl").read_bytes(),
             f"{stem}.{target}": _filled("paint.glsl.jinja", record),
-            **_atlases(placed.glint.lut),
+            **dict.fromkeys(_ATLASES, placed.glint.lut),
         }
         instructions = _filled("shader.txt.jinja", record)
     record["files"] = [*files, f"{stem}.json", f"{stem}.txt"]
@@ -85,7 +85,9 @@ def _check_other_language(stem: Path, record: Mapping[str, Any]) -> None:
     """Both languages share the LUT's files and the JSON, so a folder holds one paint."""
     other = "hlsl" if record["target"] == "glsl" else "glsl"
     path, same = stem.with_suffix(f".{other}"), {**record, "target": other}
-    if path.exists() and path.read_bytes() != _filled("paint.glsl.jinja", same):
+    lines = set(_filled("paint.glsl.jinja", same).splitlines())
+    # An earlier release wrote fewer fields for the same paint.
+    if path.exists() and not lines.issuperset(path.read_bytes().splitlines()):
         raise ValueError(f"{path} is of another paint; remove it, or choose another folder")
 
 
@@ -108,17 +110,13 @@ def _figure(value: float | list[float]) -> str:
     return ", ".join(f"{each:.4g}" for each in (value if isinstance(value, list) else [value]))
 
 
-def _atlases(lut: Lut) -> dict[str, bytes]:
-    """In memory, so that a table which has no atlas is refused before the folder is touched."""
-    with TemporaryDirectory() as scratch:
-        for name in _ATLASES:
-            lut.save(Path(scratch, name))
-        return {name: Path(scratch, name).read_bytes() for name in _ATLASES}
-
-
-def _write_together(folder: Path, files: Mapping[str, bytes]) -> None:
+def _write_together(folder: Path, files: Mapping[str, bytes | Lut]) -> None:
     """No file is replaced until all are written."""
     check_outputs(folder / name for name in files)
     with ExitStack() as stack:
         for name, contents in files.items():
-            stack.enter_context(replacing(folder / name)).write_bytes(contents)
+            partial = stack.enter_context(replacing(folder / name))
+            if isinstance(contents, Lut):
+                contents.save(partial)
+            else:
+                partial.write_bytes(contents)

@@ -12,8 +12,15 @@ precision highp int;
 precision highp sampler2D;
 #endif
 
-// An HLSL compiler leaves __VERSION__ undefined, except for glslang, which makes it 500.
+// Of the HLSL compilers, FXC leaves __VERSION__ undefined and glslang makes it 500. DXC makes it a
+// string, which is an error anywhere in an #if, even after &&.
+#ifndef __hlsl_dx_compiler
 #if __VERSION__ >= 300 && __VERSION__ < 500
+#define GLINTKIT_GLSL
+#endif
+#endif
+
+#ifdef GLINTKIT_GLSL
 #define GlintkitLut sampler2D
 #define gk_float2 vec2
 #define gk_float3 vec3
@@ -59,6 +66,7 @@ struct GlintkitPaint {
   int lut_rows;
   int lut_resolution;
   float lut_alpha;
+  gk_float3 lut_landmark;
 };
 
 gk_const float gk_pi = 3.14159265;
@@ -107,20 +115,37 @@ float gk_normal_quantile(float x) {
   return x * (1.25331229 + w * (0.227451967 + w * body));
 }
 
+// One value of the atlas. Rows are counted through all levels, three to a line.
+float gk_lut_value(GlintkitPaint paint, GlintkitLut lut, bool is_flipped, int row, int texel) {
+  int y = int(uint(row) / 3u);
+  if (is_flipped) y = paint.lut_levels * (paint.lut_rows / 3) - 1 - y;
+  return gk_texel(lut, texel, y)[int(uint(row) % 3u)];
+}
+
+// Whether the loader stored the atlas bottom line first, as Panda3D's and Blender's do. It did if
+// the landmark's value is found at the mirrored place. A landmark of zeros never is.
+bool gk_is_flipped(GlintkitPaint paint, GlintkitLut lut) {
+  int row = int(paint.lut_landmark.x);
+  int texel = int(paint.lut_landmark.y);
+  float value = paint.lut_landmark.z;
+  float upright_error = abs(gk_lut_value(paint, lut, false, row, texel) - value);
+  float flipped_error = abs(gk_lut_value(paint, lut, true, row, texel) - value);
+  return flipped_error < min(upright_error, 0.1 * value);
+}
+
 // One row, at `place` from 0 to 1. Texels are fetched and blended here: a sampler could bleed into
 // the next line, and its 8 bits of fraction are up to 3% off on the flank of a sharp glint.
-float gk_row(GlintkitPaint paint, GlintkitLut lut, int level, int row, float place) {
+float gk_row(GlintkitPaint paint, GlintkitLut lut, bool is_flipped, int row, float place) {
   int last = paint.lut_resolution - 1;
   float texel = clamp(place * float(paint.lut_resolution) - 0.5, 0.0, float(last));
   int left = clamp(int(texel), 0, last - 1);
-  int y = level * (paint.lut_rows / 3) + int(uint(row) / 3u);
-  int channel = int(uint(row) % 3u);
-  return gk_mix(gk_texel(lut, left, y)[channel], gk_texel(lut, left + 1, y)[channel],
-                texel - float(left));
+  return gk_mix(gk_lut_value(paint, lut, is_flipped, row, left),
+                gk_lut_value(paint, lut, is_flipped, row, left + 1), texel - float(left));
 }
 
 // One cell's density at a slope in alphas, over the smooth lobe's peak.
-float gk_cell(GlintkitPaint paint, GlintkitLut lut, uint seed, float mean_level, gk_float2 slope) {
+float gk_cell(GlintkitPaint paint, GlintkitLut lut, bool is_flipped, uint seed, float mean_level,
+              gk_float2 slope) {
   if (float(gk_hash(seed * 13u) >> 1u) * gk_per_2_31 > paint.relative_area) return 0.0;
   float deviate = gk_normal_quantile(gk_signed_fraction(gk_hash(seed * 2171u) + 0x80000000u));
   int level = int(max(mean_level + paint.density_spread * deviate + 0.5, 0.0));
@@ -129,8 +154,10 @@ float gk_cell(GlintkitPaint paint, GlintkitLut lut, uint seed, float mean_level,
   gk_float2 axis = gk_on_circle(gk_pi * gk_signed_fraction(gk_hash(seed)));
   gk_float2 place = abs(gk_turned(slope, axis)) / gk_row_reach;
   if (max(place.x, place.y) > 1.0) return 0.0;
-  return gk_row(paint, lut, level, gk_pick(gk_hash(seed * 16807u), paint.lut_rows), place.x) *
-         gk_row(paint, lut, level, gk_pick(gk_hash(seed * 48271u), paint.lut_rows), place.y) *
+  int row_x = level * paint.lut_rows + gk_pick(gk_hash(seed * 16807u), paint.lut_rows);
+  int row_y = level * paint.lut_rows + gk_pick(gk_hash(seed * 48271u), paint.lut_rows);
+  return gk_row(paint, lut, is_flipped, row_x, place.x) *
+         gk_row(paint, lut, is_flipped, row_y, place.y) *
          (gk_pi * paint.lut_alpha * paint.lut_alpha);
 }
 
@@ -153,8 +180,8 @@ int gk_loop_bound(float whole) { return clamp(int(whole), -gk_most_reach, gk_mos
 
 // The cells of one pyramid level under the footprint with the axes a and b. In x is their mean, and
 // in y and z the same with each cell weighted by its hue, a point on the unit circle.
-gk_float3 gk_filtered(GlintkitPaint paint, GlintkitLut lut, int level, gk_float2 uv, gk_float2 a,
-                      gk_float2 b, gk_float2 slope) {
+gk_float3 gk_filtered(GlintkitPaint paint, GlintkitLut lut, bool is_flipped, int level,
+                      gk_float2 uv, gk_float2 a, gk_float2 b, gk_float2 slope) {
   int top_level = paint.lut_levels - 1;
   float cells_per_uv = gk_power_of_two(top_level - level);
   float period = gk_power_of_two(32 - top_level);
@@ -192,7 +219,7 @@ gk_float3 gk_filtered(GlintkitPaint paint, GlintkitLut lut, int level, gk_float2
       float weight = max(exp(-2.0 * (row_r2 + ds * ds / half_width2)) - exp(-2.0), 0.0);
       uint seed = paint.seed + ((row_start + uint(s)) << uint(level));
       float value = smooth_value;
-      if (has_glints) value = gk_cell(paint, lut, seed, mean_level, slope);
+      if (has_glints) value = gk_cell(paint, lut, is_flipped, seed, mean_level, slope);
       total_weight += weight;
       sum.x += weight * value;
       if (has_glints && paint.sparkle_tint > 0.0) {
@@ -225,8 +252,9 @@ gk_float3 gk_glints(GlintkitPaint paint, GlintkitLut lut, gk_float2 uv, gk_float
   }
   int level = int(placed);
   float blend = placed - float(level);
-  gk_float3 sum = (1.0 - blend) * gk_filtered(paint, lut, level, uv, a, b, slope);
-  if (blend > 0.0) sum += blend * gk_filtered(paint, lut, level + 1, uv, a, b, slope);
+  bool is_flipped = gk_is_flipped(paint, lut);
+  gk_float3 sum = (1.0 - blend) * gk_filtered(paint, lut, is_flipped, level, uv, a, b, slope);
+  if (blend > 0.0) sum += blend * gk_filtered(paint, lut, is_flipped, level + 1, uv, a, b, slope);
   return sum;
 }
 

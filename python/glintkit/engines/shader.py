@@ -2,7 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from glintkit.engines.placement import Placement, quantity
+from glintkit.lut import Lut
+from glintkit.tables.atlas import atlas_of
+
+
+def _landmark(lut: Lut) -> tuple[float, float, float]:
+    """The row, texel and value that a vertical flip of the atlas lowers the most."""
+    atlas = atlas_of(lut.values)
+    drop = np.subtract(atlas, atlas[::-1], dtype=np.float32)
+    line, texel, channel = np.unravel_index(drop.argmax(), drop.shape)
+    return float(3 * line + channel), float(texel), float(atlas[line, texel, channel])
 
 
 def shader_parameters(placed: Placement) -> dict[str, dict[str, Any]]:
@@ -35,6 +47,7 @@ def shader_parameters(placed: Placement) -> dict[str, dict[str, Any]]:
         "lut_rows": quantity(rows, "count on each level"),
         "lut_resolution": quantity(resolution, "texels in a row"),
         "lut_alpha": quantity(glint.lut.alpha, "Beckmann width that the rows average to"),
+        "lut_landmark": quantity(_landmark(glint.lut), "row, texel and value that reveal a flip"),
     }
 
 
