@@ -117,9 +117,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
             yield partial
             _finish(partial)
             partial.replace(target)
-        except OSError as error:
-            if not error.errno and partial.exists():
-                _finish(partial)  # some libraries do not say why they failed, and this will
+        except Exception as error:
+            if not getattr(error, "errno", None) and partial.exists():
+                _finish(partial)  # some libraries hide that the disk is full, and this will say it
             raise
         finally:
             with suppress(OSError):  # or it would hide the error that left nothing to remove

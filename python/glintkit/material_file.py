@@ -64,6 +64,8 @@ def _material_of(record: dict[str, Any], folder: Path) -> Material:
     name, version = record.pop("material", None), record.pop("format", 1)
     if name not in tuple(KINDS):
         raise ValueError(f'"material" is {json.dumps(name)}, but must be one of {", ".join(KINDS)}')
+    if type(version) not in (int, float):
+        raise ValueError(f'"format" is {json.dumps(version)}, but must be a number, without quotes')
     if version != FORMAT:
         raise ValueError(f'"format" is {json.dumps(version)}, and this glintkit reads {FORMAT}')
     check_names(record, KINDS[name]._parameter_names(), name)

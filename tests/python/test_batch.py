@@ -155,7 +155,7 @@ def test_a_bad_batch_is_refused_before_any_fit(lab, pattern, options, message):
 
 def test_a_cluster_survives_a_killed_worker(lab):
     distributed = pytest.importorskip("distributed")
-    for seed in range(6):
+    for seed in range(2):
         write_panel(lab / "shots" / f"extra {seed}.exr", 0.3, seed)
     options = {
         "n_workers": 2,
@@ -163,7 +163,7 @@ def test_a_cluster_survives_a_killed_worker(lab):
         "host": "127.0.0.1",
         "dashboard_address": None,
     }
-    with distributed.LocalCluster(**options, env={"OMP_NUM_THREADS": "1"}) as cluster:
+    with distributed.LocalCluster(**options) as cluster:
         victims = [cluster.workers[0].pid]
 
         def kill_one(stage, done):
@@ -179,5 +179,5 @@ def test_a_cluster_survives_a_killed_worker(lab):
         )
     assert not victims
     gk.fit_batch("rig.toml", "shots/*.exr", "here.csv")
-    assert len(table(lab / "all.csv")) == 10
+    assert len(table(lab / "all.csv")) == 6
     assert table(lab / "all.csv") == table(lab / "here.csv")

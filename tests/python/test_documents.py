@@ -35,7 +35,10 @@ def test_a_notebook_is_stored_without_output_and_its_links_lead_somewhere(path):
                 assert (path.parent / link).exists()
 
 
-@pytest.mark.parametrize("name", manual.TODAYS)
+# test_cli.py runs the README's own fit, and checks its numbers.
+@pytest.mark.parametrize(
+    "name", [name for name in manual.TODAYS if not name.startswith("fit data/")]
+)
 def test_an_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     manual.run(manual.TODAYS[name])

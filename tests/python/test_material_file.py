@@ -63,6 +63,7 @@ def test_the_format_may_be_left_out(tmp_path):
     ("old", "new", "message"),
     [
         ('"format": 1', '"format": 2', "reads 1"),
+        ('"format": 1', '"format": "1"', "without quotes"),
         ('"default_lit"', '"lit"', "default_lit, cook_torrance, paint"),
         ('"metallic"', '"metalic"', "did you mean metallic"),
         ('"seed"', '"sead"', "did you mean seed"),

@@ -15,13 +15,14 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+from command import ROOT, glintkit
 from reading import read_image
-from test_cli import EXAMPLE
 
 import glintkit as gk
 from glintkit import _core
 from glintkit.bench.workloads import grid
 
+PHOTO = ROOT / "tests/data/released/ea24b63/photo.npy"
 SCENE = gk.Scene(width=48, lights=[gk.DistantLight()])
 
 
@@ -194,6 +195,14 @@ def test_ctrl_c_ends_the_command_quietly_and_leaves_whole_frames(tmp_path):
     assert sorted(frames) == [f"{n:04}.png" for n in range(len(frames))]
 
 
+def test_a_full_disk_is_named_though_a_library_fails_otherwise(tmp_path):
+    """Matplotlib's PDF writer raises whatever its clean-up then runs into."""
+    with room_for(8192):
+        done = glintkit("inspect", PHOTO.with_name("lut.exr"), "-o", tmp_path / "plot.pdf")
+    assert done.stderr.endswith(f"File too large: '{tmp_path}/plot.pdf'\n")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     os.mkfifo(tmp_path / "paint.json")
     with pytest.raises(OSError, match="not an ordinary file"):
@@ -209,7 +218,7 @@ assert glintkit.__file__.startswith(install)
 assert not any(os.access(path, os.W_OK) for path in (install, os.path.expanduser("~"), "."))
 for arguments in (
     ["info"],
-    ["fit", example, "--fov", "50", "--region", "160,160,192,192", "-o", out],
+    ["fit", example, "--fov", "50", "-o", out],
     ["bake", "-o", f"{out}/lut.exr"],
     ["inspect", f"{out}/lut.exr", "-o", f"{out}/lut.png"],
     ["render", out, "--size", "32x32", "-o", f"{out}/sphere.png"],
@@ -235,7 +244,7 @@ def test_a_read_only_install_and_home(tmp_path):
         "HOME": str(locked / "home"),
         "PYTHONPATH": os.pathsep.join([str(package.parent), *sys.path]),
     }
-    command = [*as_user, sys.executable, "-S", "-c", READ_ONLY, package, EXAMPLE, out]
+    command = [*as_user, sys.executable, "-S", "-c", READ_ONLY, package, PHOTO, out]
     subprocess.run(["chmod", "-R", "a-w", locked], check=True)
     try:
         subprocess.run(command, env=variables, cwd=locked, check=True)
