@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from glintkit import _core
-from glintkit.machine import info
 
 
 def _workers_by_machine(client: Any) -> dict[str, list[str]]:
@@ -47,9 +47,11 @@ def _on_worker(job: Callable[[str], Any], device: str, first: Mapping[str, list[
     if not _user_chose_threads(has_nanny=bool(worker.nanny)):
         share = len(range(present.index(own), CPU_COUNT, len(present)))
         _core.set_thread_count(max(share, 1))
-    gpus = [index for index, gpu in enumerate(info()["gpus"]) if not gpu["problem"]]
+    gpus = [index for index, gpu in enumerate(_core.list_gpus()) if not gpu["problem"]]
     if gpus and device in ("auto", "cuda"):
-        device = f"cuda:{gpus[_rank(own, first.get(host, []), present) % len(gpus)]}"
+        gpu = gpus[_rank(own, first.get(host, []), present) % len(gpus)]
+        with suppress(RuntimeError):  # if it cannot run a kernel, the job chooses as usual
+            device = f"cuda:{_core.choose_gpu(f'cuda:{gpu}')}"
     return job(device)
 
 

@@ -17,7 +17,8 @@ distributed = pytest.importorskip("distributed")
 LARGER_MACHINE = """
 import dask.system, glintkit.cluster
 dask.system.CPU_COUNT = 7
-glintkit.cluster.info = lambda: {"gpus": [{"problem": ""}] * 2}
+glintkit._core.list_gpus = lambda: [{"problem": ""}] * 2
+glintkit._core.choose_gpu = lambda name: int(name[-1])
 """
 
 

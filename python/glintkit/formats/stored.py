@@ -35,7 +35,7 @@ def _holds_codes(pixels: NDArray[Any]) -> bool:
     values = np.unique(pixels[::step, ::step]) / (65535 if is_quantised(pixels) else 1.0)
     values = values[np.isfinite(values)].astype(float)
     return len(values) >= 16 and any(
-        codes[0] >= 0 and codes[-1] < 255.01 and np.abs(codes - np.round(codes)).max() < 1e-3
+        codes[0] >= 0 and 14 < codes[-1] < 255.01 and np.abs(codes - np.round(codes)).max() < 1e-3
         for codes in (values, 255 * values)
     )
 
