@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 import glintkit as gk
-from glintkit.encoding import linear_to_srgb
+from glintkit.images.encoding import linear_to_srgb
 
 MARGIN = 12  # pixels around the frame, for the blur to read
 

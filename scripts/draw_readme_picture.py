@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 import glintkit as gk
-from glintkit.encoding import srgb_codes
+from glintkit.images.encoding import srgb_codes
 
 scene = gk.Scene(width=480, samples=96, supersample=2)
 row = np.hstack(

@@ -3,96 +3,78 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from glintkit._core import version as __version__
-    from glintkit.batch import fit_batch
-    from glintkit.capture import Capture, simulate_flash
-    from glintkit.comparing import Comparison, compare
-    from glintkit.engines import export
-    from glintkit.fitting import fit
-    from glintkit.lobes import GGX, Beckmann, Diagnosis, Fuzz, Glint, GridStatistics
-    from glintkit.lut import Lut, bake_lut, load_lut
-    from glintkit.machine import info
-    from glintkit.material_file import load_material
-    from glintkit.materials import PRESETS, CookTorrance, DefaultLit, Material, Paint, preset
-    from glintkit.rendering import animate, contact_sheet, render, save_image
-    from glintkit.results import Estimate, FitResult, load_fit
-    from glintkit.scene import DistantLight, PointLight, Scene
-    from glintkit.tables.ggx import bake_ggx_table
-
-__all__ = [
-    "GGX",
-    "PRESETS",
-    "Beckmann",
-    "Capture",
-    "Comparison",
-    "CookTorrance",
-    "DefaultLit",
-    "Diagnosis",
-    "DistantLight",
-    "Estimate",
-    "FitResult",
-    "Fuzz",
-    "Glint",
-    "GridStatistics",
-    "Lut",
-    "Material",
-    "Paint",
-    "PointLight",
-    "Scene",
-    "__version__",
-    "animate",
-    "bake_ggx_table",
-    "bake_lut",
-    "compare",
-    "contact_sheet",
-    "export",
-    "fit",
-    "fit_batch",
-    "info",
-    "load_fit",
-    "load_lut",
-    "load_material",
-    "preset",
-    "render",
-    "save_image",
-    "simulate_flash",
-]
-
-# Searched in this order, which puts the slower imports last.
-_MODULES = (
-    "lobes",
-    "materials",
-    "lut",
-    "tables.ggx",
-    "machine",
-    "material_file",
-    "scene",
-    "rendering",
-    "capture",
-    "results",
-    "fitting",
-    "comparing",
-    "batch",
-    "engines",
-)
+# The public names, by module. No subpackage may bear one of them, since it would hide that name.
+_PUBLIC = {
+    "batch.batch": "fit_batch",
+    "capture.capture": "Capture simulate_flash",
+    "common.machine": "info",
+    "exporting.export": "export",
+    "exporting.ggx_tables": "bake_ggx_table",
+    "fitting.comparison": "Comparison compare",
+    "fitting.findings": "Estimate",
+    "fitting.fit": "fit",
+    "fitting.results": "FitResult load_fit",
+    "lut.lut": "Lut bake_lut load_lut",
+    "materials.lobes": "GGX Beckmann Diagnosis Fuzz Glint GridStatistics",
+    "materials.materials": "PRESETS CookTorrance DefaultLit Material Paint load_material preset",
+    "rendering.animation": "animate",
+    "rendering.contact_sheet": "contact_sheet",
+    "rendering.stills": "render save_image",
+    "scene.scene": "DistantLight PointLight Scene",
+}
+_MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+__version__: str
 
 
 def _load(name: str) -> object:
-    """Imports on first use, so that `glintkit --help` does not wait for NumPy."""
+    """Imports a name on first use, so that `glintkit --help` does not wait for NumPy."""
     if name == "__version__":
         return import_module("glintkit._core").version
-    if name in __all__:
-        for module in _MODULES:
-            if found := getattr(import_module(f"glintkit.{module}"), name, None):
-                globals()[name] = found
-                return found
-    raise AttributeError(f"module 'glintkit' has no attribute {name!r}")
-
-
-if not TYPE_CHECKING:  # or a type checker would accept any name
-    __getattr__ = _load
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'glintkit' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"glintkit.{_MODULE_OF[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted([*_MODULE_OF, "__version__"])
+
+
+if TYPE_CHECKING:  # a type checker needs the imports, and would accept any name from __getattr__
+    from glintkit.batch.batch import fit_batch as fit_batch
+    from glintkit.capture.capture import Capture as Capture, simulate_flash as simulate_flash
+    from glintkit.common.machine import info as info
+    from glintkit.exporting.export import export as export
+    from glintkit.exporting.ggx_tables import bake_ggx_table as bake_ggx_table
+    from glintkit.fitting.comparison import Comparison as Comparison, compare as compare
+    from glintkit.fitting.findings import Estimate as Estimate
+    from glintkit.fitting.fit import fit as fit
+    from glintkit.fitting.results import FitResult as FitResult, load_fit as load_fit
+    from glintkit.lut.lut import Lut as Lut, bake_lut as bake_lut, load_lut as load_lut
+    from glintkit.materials.lobes import (
+        GGX as GGX,
+        Beckmann as Beckmann,
+        Diagnosis as Diagnosis,
+        Fuzz as Fuzz,
+        Glint as Glint,
+        GridStatistics as GridStatistics,
+    )
+    from glintkit.materials.materials import (
+        PRESETS as PRESETS,
+        CookTorrance as CookTorrance,
+        DefaultLit as DefaultLit,
+        Material as Material,
+        Paint as Paint,
+        load_material as load_material,
+        preset as preset,
+    )
+    from glintkit.rendering.animation import animate as animate
+    from glintkit.rendering.contact_sheet import contact_sheet as contact_sheet
+    from glintkit.rendering.stills import render as render, save_image as save_image
+    from glintkit.scene.scene import (
+        DistantLight as DistantLight,
+        PointLight as PointLight,
+        Scene as Scene,
+    )
+else:
+    __getattr__, __all__ = _load, __dir__()

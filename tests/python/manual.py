@@ -8,7 +8,7 @@ from pathlib import Path
 from command import ROOT, glintkit
 
 import glintkit as gk
-from glintkit.description import read_description
+from glintkit.capture.description import read_description
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

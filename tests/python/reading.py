@@ -1,6 +1,7 @@
-from glintkit import _core, images
+from glintkit import _core
+from glintkit.images import image_files
 
 
 def read_image(path):
     """Upright, and still in the file's encoding."""
-    return images.read_stored(path, _core.check_image_size).pixels
+    return image_files.read_stored(path, _core.check_image_size).pixels

@@ -149,7 +149,8 @@ def test_a_forked_child_works_after_first_use(device):
 def results_under(tmp_path, **environment):
     program = """
 import sys, numpy as np, glintkit as gk
-from glintkit.bench.workloads import grid, scatter
+from glintkit.bench.workloads import grid
+from glintkit.bench.workloads import scatter
 glint, samples = gk.Glint(alpha=0.3, relative_area=0.9), scatter(50_001)
 smooth = gk.Beckmann(alpha=0.3, f0=(1, 0.5, 0))
 np.savez(sys.argv[1], glint.brdf(**samples, device="cpu"), glint.grid(**grid(33), device="cpu"),

@@ -9,14 +9,14 @@ import pytest
 from simulated_captures import flash_photograph
 
 import glintkit as gk
-from glintkit import images
+from glintkit.images import image_files
 
 ALPHAS = {"standard": 0.2, "panel 2": 0.2, "panel 10": 0.26, "=1+1": 0.2}
 
 
 def write_panel(path, alpha, seed=0, **options):
     glint = gk.Glint(alpha=alpha, log_density=19)
-    images.write(path, flash_photograph(glint, 50, size=128, seed=seed, **options))
+    image_files.write(path, flash_photograph(glint, 50, size=128, seed=seed, **options))
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from test_fit import GLINT, assert_recovers, fitted
 from test_hard_fits import SIDE, SPECKS, X, Y, blemished
 
 import glintkit as gk
-from glintkit.figures import Pair
+from glintkit.fitting.figures import PhotographAndRender
 
 
 def line(angle, width, offset):
@@ -99,7 +99,7 @@ def test_the_blemished_photograph_of_a_capture_is_named_and_drawn(tmp_path):
     assert [each[:12] for each in result.warnings if "scratch" in each] == ["Photograph 2"]
     assert not result.blemishes(0).any()
     assert result.blemishes(1).mean() == result.photographs[1]["blemish_fraction"]
-    red, green, blue = Pair(result, 1).left_out().transpose(2, 0, 1)
+    red, green, blue = PhotographAndRender(result, 1).left_out().transpose(2, 0, 1)
     np.testing.assert_array_equal((red > blue) & (green > blue), result.blemishes(1))
     result.save(tmp_path, report=False)
     with pytest.raises(ValueError, match="fit its capture again"):

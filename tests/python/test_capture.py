@@ -5,7 +5,7 @@ import pytest
 from simulated_captures import MARGIN, View, flash_photograph, photograph, radiance, recorded
 
 import glintkit as gk
-from glintkit import images
+from glintkit.images import image_files
 
 GLINT = gk.Glint(alpha=0.2, log_density=17.5)
 PIXELS = flash_photograph(GLINT, 50, size=128)
@@ -22,7 +22,7 @@ light = { angle_deg = 15.0, distance_mm = 300.0 }
 
 @pytest.fixture
 def load(tmp_path):
-    images.write(tmp_path / "shots" / "é 1.exr", PIXELS)
+    image_files.write(tmp_path / "shots" / "é 1.exr", PIXELS)
 
     def loaded(text):
         (tmp_path / "capture.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -97,12 +97,12 @@ def test_a_file_that_is_not_utf8_is_named(load):
 
 
 def test_a_name_may_start_with_a_tilde(load, tmp_path):
-    images.write(tmp_path / "~1.exr", PIXELS)
+    image_files.write(tmp_path / "~1.exr", PIXELS)
     assert load(CLEAN.replace("shots/é ", "~")).photographs[0].name == "~1.exr"
 
 
 def test_letter_case_decides_between_two_files(load, tmp_path):
-    images.write(tmp_path / "shots" / "É 1.exr", 2 * PIXELS)
+    image_files.write(tmp_path / "shots" / "É 1.exr", 2 * PIXELS)
     if len(list((tmp_path / "shots").iterdir())) == 1:
         pytest.skip("this file system ignores letter case")
     np.testing.assert_array_equal(load(CLEAN).photographs[0].pixels[..., 0], PIXELS)
@@ -117,7 +117,7 @@ def test_a_sample_that_the_camera_would_miss_is_refused(load):
 
 def tagged(path, pixels, **tags):
     tags = {"Exif:FocalLengthIn35mmFilm": 26, "FNumber": 2.0, "Exif:ISOSpeedRatings": 100, **tags}
-    images.write(path, np.round(255 * pixels).astype(np.uint8), tags)
+    image_files.write(path, np.round(255 * pixels).astype(np.uint8), tags)
     return path
 
 

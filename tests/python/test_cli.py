@@ -9,7 +9,7 @@ from command import ROOT, glintkit, glintkit_process
 from reading import read_image
 
 import glintkit as gk
-from glintkit import images
+from glintkit.images import image_files
 
 EXAMPLE = ROOT / "data" / "simulated_blue_metallic.png"
 
@@ -38,7 +38,7 @@ def test_the_readme_example(device, tmp_path):
 
 def test_a_capture_file_and_a_comparison(tmp_path):
     for name, alpha in (("one", 0.2), ("two", 0.3)):
-        images.write(
+        image_files.write(
             tmp_path / f"{name}.exr", gk.simulate_flash(alpha=alpha, width=128, height=128)
         )
     (tmp_path / "capture.toml").write_text(
@@ -79,7 +79,7 @@ def test_a_phones_heic_needs_no_options(tmp_path):
 
 def test_exif_rotation_is_applied(tmp_path):
     upright = read_image(EXAMPLE)[:300]
-    images.write(tmp_path / "turned.tif", np.rot90(upright), {"Orientation": 6})
+    image_files.write(tmp_path / "turned.tif", np.rot90(upright), {"Orientation": 6})
     np.testing.assert_array_equal(read_image(tmp_path / "turned.tif"), upright)
 
 
@@ -151,7 +151,7 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, arguments, message):
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
 def test_a_truncated_photograph_is_refused(tmp_path, suffix):
     path = (tmp_path / "cut").with_suffix(suffix)
-    images.write(path, read_image(EXAMPLE))
+    image_files.write(path, read_image(EXAMPLE))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(ValueError, match=r"damaged|cannot be read"):
         gk.Capture.flash(path, fov_deg=50)

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from glintkit.cluster import run_on_cluster
+from glintkit.batch.cluster import run_on_cluster
 
 distributed = pytest.importorskip("distributed")
 
 # Each worker runs this first, and so sees a machine of seven cores and two GPUs.
 LARGER_MACHINE = """
-import dask.system, glintkit.cluster
+import dask.system, glintkit.batch.cluster
 dask.system.CPU_COUNT = 7
 glintkit._core.list_gpus = lambda: [{"problem": ""}] * 2
 glintkit._core.choose_gpu = lambda name: int(name[-1])
@@ -98,6 +98,6 @@ def test_a_users_own_thread_count_holds(client, chosen, tmp_path):
     ("present", "ranks"), [("bc", [1, 2]), ("acx", [0, 2, 1]), ("acxy", [0, 2, 1, 3])]
 )
 def test_a_new_worker_takes_the_place_of_one_that_left(present, ranks):
-    from glintkit.cluster import _rank
+    from glintkit.batch.cluster import _rank
 
     assert [_rank(worker, list("abc"), list(present)) for worker in present] == ranks

@@ -11,9 +11,9 @@ from reading import read_image
 from saved_images import codes, icc_profile, parametric, png_numbers, sampled, srgb
 
 import glintkit as gk
-from glintkit import textures
-from glintkit.encoding import to_linear
-from glintkit.formats import exif, icc
+from glintkit.images import exif, icc
+from glintkit.images.encoding import to_linear
+from glintkit.scene import textures
 
 LIGHT = np.random.default_rng(0).uniform(0.01, 0.9, (64, 64, 3))
 P3, ADOBE, BT_2020 = (LIGHT @ each.T for each in (saved.TO_P3, saved.TO_ADOBE, saved.TO_2020))

@@ -8,8 +8,8 @@ import pytest
 from test_results import Page
 
 import glintkit as gk
-from glintkit.comparing import Difference
-from glintkit.encoding import linear_to_srgb
+from glintkit.fitting.comparison import Difference
+from glintkit.images.encoding import linear_to_srgb
 
 MARKUP = '<script>alert("é")</script>&amp;{{ 2 }}'
 SPHERE = "A sphere of this material"

@@ -8,8 +8,8 @@ from fit_accuracy import summarize, trial
 from simulated_captures import View, flash_photograph, photograph, towards
 
 import glintkit as gk
-from glintkit import images
-from glintkit.encoding import linear_to_srgb
+from glintkit.images import image_files
+from glintkit.images.encoding import linear_to_srgb
 
 GLINT = gk.Glint(alpha=0.2, log_density=17.5)
 
@@ -296,7 +296,7 @@ def test_a_hot_pixel_does_not_hide_the_clipping():
 def test_jpeg_artefacts_are_not_sparkle(tmp_path, seed):
     smooth = gk.simulate_flash(width=256, height=256, log_density=100, seed=seed)
     stored = np.round(255 * linear_to_srgb(smooth)).astype(np.uint8)
-    images.write(tmp_path / "smooth.jpg", stored, {"Compression": "jpeg:95"})
+    image_files.write(tmp_path / "smooth.jpg", stored, {"Compression": "jpeg:95"})
     assert fitted(tmp_path / "smooth.jpg").status == "no_sparkle"
 
 

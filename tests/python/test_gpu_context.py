@@ -11,7 +11,7 @@ from oracles import assert_parity
 from test_hard_inputs import WITHOUT_CUDA, run
 
 import glintkit as gk
-from glintkit import arrays, spaces
+from glintkit.arrays import evaluation, spaces
 from glintkit.bench.workloads import grid, scatter
 
 SAMPLES = scatter(5000)
@@ -98,7 +98,7 @@ def test_a_tensor_is_exported_with_its_own_gpu_current(monkeypatch):
 
     cuda = SimpleNamespace(device=device, current_stream=lambda gpu: SimpleNamespace(cuda_stream=9))
     monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(cuda=cuda))
-    assert arrays.borrow([Tensor()], spaces.space_of([Tensor()])) == [9]
+    assert evaluation.borrow([Tensor()], spaces.space_of([Tensor()])) == [9]
     assert current == [0]
 
 

@@ -11,7 +11,7 @@ from saved_images import STORED, codes, srgb
 from simulated_captures import View, radiance, recorded
 
 import glintkit as gk
-from glintkit import images
+from glintkit.images import image_files
 
 LIGHT = gk.simulate_flash(width=160, height=120)
 EIGHT = codes(srgb(LIGHT), 8)
@@ -246,8 +246,8 @@ def test_a_truncated_or_empty_file_is_named(name, tmp_path):
         ("a.tif", lambda path: Image.fromarray(EIGHT).convert("LAB").save(path), "are CIELAB"),
         ("a.tif", lambda path: saved.write_dng(path, LIGHT), "it is camera raw"),
         ("a.tif", lambda path: saved.write_tiff(path, codes(LIGHT[..., 0]), {262: 0}), "as zero"),
-        ("a.tif", lambda path: images.write(path, EIGHT.astype("i2")), "int16, but must be"),
-        ("a.exr", lambda path: images.write(path, LIGHT, {"PixelAspectRatio": 2.0}), "square"),
+        ("a.tif", lambda path: image_files.write(path, EIGHT.astype("i2")), "int16, but must be"),
+        ("a.exr", lambda path: image_files.write(path, LIGHT, {"PixelAspectRatio": 2.0}), "square"),
         ("a.npy", lambda path: np.save(path, LIGHT.astype(object)), "objects"),
         ("a.npy", lambda path: np.save(path, LIGHT.astype(complex)), "real numbers"),
         ("a.npy", lambda path: np.save(path, LIGHT.T), r"shape \(3, 160, 120\)"),

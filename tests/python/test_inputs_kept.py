@@ -10,9 +10,11 @@ import pytest
 from command import ROOT, glintkit
 
 import glintkit as gk
-from glintkit import _core, images
+from glintkit import _core
 from glintkit.cli import app
-from glintkit.files import read_json, replacing
+from glintkit.images import image_files
+from glintkit.io.documents import read_json
+from glintkit.io.outputs import replacing
 
 CAPTURE = """
 camera.fov_deg = 50
@@ -140,7 +142,7 @@ def test_an_animation_from_python_keeps_its_maps(folder):
 
 @pytest.mark.parametrize(
     ("read", "name"),
-    [(read_json, "paint.json"), (lambda path: images.stored_of(path, max), "map.png")],
+    [(read_json, "paint.json"), (lambda path: image_files.stored_of(path, max), "map.png")],
 )
 def test_a_new_command_is_guarded_without_asking(folder, read, name, monkeypatch):
     monkeypatch.setattr(app, "registered_commands", list(app.registered_commands))

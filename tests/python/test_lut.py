@@ -7,7 +7,7 @@ import pytest
 
 import glintkit as gk
 from glintkit import _core
-from glintkit.lut import are_same_lut, resolve_lut
+from glintkit.lut.lut import are_same_lut, resolve_lut
 
 REACH = math.sqrt(2)
 CUSTOM = {"levels": 9, "rows": 33, "resolution": 100, "alpha": 0.3, "lobe_width": 0.01, "seed": 7}

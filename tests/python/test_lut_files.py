@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import glintkit as gk
-from glintkit import _core, images
-from glintkit.lut import resolve_lut
+from glintkit import _core
+from glintkit.images import image_files
+from glintkit.lut.lut import resolve_lut
 
 SMALL = {"levels": 3, "rows": 6, "resolution": 20, "alpha": 0.3, "lobe_width": 0.03}
 IMAGES = [("a.exr", "atlas"), ("a.dds", "atlas"), ("a.dds", "array"), ("a", "folder")]
@@ -209,14 +210,14 @@ def test_an_absurd_array_is_refused_by_its_header(tmp_path, rows, message):
     ],
 )
 def test_a_bad_exr_is_named(tmp_path, name, pixels, attributes, message):
-    images.write(tmp_path / f"{name}.exr", pixels.astype(np.float16), attributes)
+    image_files.write(tmp_path / f"{name}.exr", pixels.astype(np.float16), attributes)
     with pytest.raises(ValueError, match=f"{name}.exr.*{message}"):
         gk.load_lut(tmp_path / f"{name}.exr")
 
 
 def test_an_absurd_exr_is_refused_before_its_pixels_are_read(tmp_path, monkeypatch):
-    images.write(tmp_path / "a.exr", np.ones((2, 5000, 3), np.float16), LABEL)
-    monkeypatch.delattr(images, "pixels_of")
+    image_files.write(tmp_path / "a.exr", np.ones((2, 5000, 3), np.float16), LABEL)
+    monkeypatch.delattr(image_files, "pixels_of")
     with pytest.raises(ValueError, match="resolution is 5000"):
         gk.load_lut(tmp_path / "a.exr")
 

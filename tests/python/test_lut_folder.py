@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import glintkit as gk
-from glintkit import images
+from glintkit.images import image_files
 
 TABLE = "dict_2_6_64_0p3_0p02"
 
@@ -91,7 +91,7 @@ def test_a_file_and_the_current_folder_are_not_replaced(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("owner", "step", "failing_call"), [(images, "write", 3), (Path, "rename", 2)]
+    ("owner", "step", "failing_call"), [(image_files, "write", 3), (Path, "rename", 2)]
 )
 def test_an_interrupted_write_keeps_the_old_table(folder, monkeypatch, owner, step, failing_call):
     before, original, calls = contents(folder.parent), getattr(owner, step), []
@@ -113,8 +113,11 @@ def test_an_interrupted_write_keeps_the_old_table(folder, monkeypatch, owner, st
     [
         (Path.unlink, "0001_0001.exr is missing"),
         (lambda file: file.write_bytes(file.read_bytes()[:-20]), "0001_0001.exr.*truncated"),
-        (lambda file: images.write(file, np.ones((1, 32, 3), "f2")), "0001_0001.exr.*not 64 x 1"),
-        (lambda file: images.write(file, np.full((1, 64, 3), np.nan, "f2")), "value is nan"),
+        (
+            lambda file: image_files.write(file, np.ones((1, 32, 3), "f2")),
+            "0001_0001.exr.*not 64 x 1",
+        ),
+        (lambda file: image_files.write(file, np.full((1, 64, 3), np.nan, "f2")), "value is nan"),
         (lambda file: shutil.copy(file, file.with_name("b_0000_0000.exr")), "more than one table"),
         (lambda file: shutil.copy(file, file.with_name(f"{TABLE}_0000_9999.exr")), "10000 levels"),
         (lambda file: [each.unlink() for each in list(file.parent.iterdir())], "holds no images"),

@@ -1,8 +1,7 @@
 """What holds for any material, at any place and for any directions."""
 
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 from oracles import assert_parity, upper_directions
 from test_glint import FINITE

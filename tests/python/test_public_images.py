@@ -10,7 +10,8 @@ from reading import read_image
 from scipy.ndimage import convolve
 
 import glintkit as gk
-from glintkit import images, textures
+from glintkit.images import image_files
+from glintkit.scene import textures
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def files(shared):
 
 def test_pngs_match_pillow(files):
     for path in files("pngsuite/*.png"):
-        ours = images.read_stored(path, lambda width, height: None)
+        ours = image_files.read_stored(path, lambda width, height: None)
         with Image.open(path) as image:
             if image.mode == "I;16":
                 np.testing.assert_array_equal(ours.color[..., 0], image, path.name)

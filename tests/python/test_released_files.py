@@ -10,7 +10,7 @@ import pytest
 from command import ROOT
 
 import glintkit as gk
-from glintkit.description import read_description
+from glintkit.capture.description import read_description
 
 FOLDER = ROOT / "tests/data/released/ea24b63"
 EXPORT = FOLDER.with_name("ea24b63_export")

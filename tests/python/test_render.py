@@ -7,8 +7,8 @@ from scipy import ndimage
 from test_cli import glintkit
 
 import glintkit as gk
-from glintkit import images
-from glintkit.encoding import linear_to_srgb
+from glintkit.images import image_files
+from glintkit.images.encoding import linear_to_srgb
 
 MATTE = gk.DefaultLit(base_color=1, specular=0)
 KEY = [gk.DistantLight()]
@@ -104,7 +104,7 @@ def test_slope_filtering_brings_a_small_sphere_nearer_to_its_supersampled_image(
 
 def test_maps_lie_upright_on_the_plane(device, tmp_path):
     colors = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
-    images.write(tmp_path / "color.png", colors)
+    image_files.write(tmp_path / "color.png", colors)
     shade = np.random.default_rng(1).random((32, 32))
     maps = {"base_color": tmp_path / "color.png", "occlusion": shade}
     scene = gk.Scene(shape="plane", width=32, lights=[gk.DistantLight((0, 0, 1))], maps=maps)

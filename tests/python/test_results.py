@@ -12,8 +12,8 @@ from matplotlib.image import imread
 from simulated_captures import View, flash_photograph, real_flakes, recorded
 
 import glintkit as gk
-from glintkit import images
-from glintkit.encoding import linear_to_srgb
+from glintkit.images import image_files
+from glintkit.images.encoding import linear_to_srgb
 
 
 def fitted(alpha=0.2, log_density=18, seed=0, **options):
@@ -45,7 +45,7 @@ class Page(HTMLParser):
 def test_the_report_stands_alone_and_keeps_names_as_text(tmp_path):
     name = "<script>alert(1)&{{ 2 }} é.exr"
     pixels = gk.simulate_flash(width=256, height=256)
-    images.write(tmp_path / name, pixels)
+    image_files.write(tmp_path / name, pixels)
     result = gk.fit(gk.Capture.flash(tmp_path / name, fov_deg=50, region=(0, 0, 256, 200)))
     result.save(tmp_path / "out")
     page = Page(tmp_path / "out" / "report.html")
@@ -65,7 +65,7 @@ def test_the_report_stands_alone_and_keeps_names_as_text(tmp_path):
 
 
 def test_a_saved_fit_loads_whole_and_finds_its_photograph_after_a_move(tmp_path):
-    images.write(tmp_path / "a" / "paint.exr", gk.simulate_flash(width=128, height=128))
+    image_files.write(tmp_path / "a" / "paint.exr", gk.simulate_flash(width=128, height=128))
     result = gk.fit(
         gk.Capture.flash(tmp_path / "a" / "paint.exr", fov_deg=50), fixed={"falloff": 0}
     )
@@ -75,7 +75,9 @@ def test_a_saved_fit_loads_whole_and_finds_its_photograph_after_a_move(tmp_path)
     loaded = gk.load_fit(tmp_path / "b" / "out")
     assert loaded.to_dict(tmp_path / "b" / "out") == expected
     assert gk.fit(loaded.capture).parameters == result.parameters
-    images.write(tmp_path / "b" / "paint.exr", gk.simulate_flash(width=128, height=128, seed=1))
+    image_files.write(
+        tmp_path / "b" / "paint.exr", gk.simulate_flash(width=128, height=128, seed=1)
+    )
     with pytest.raises(ValueError, match="has changed"):
         gk.load_fit(tmp_path / "b" / "out").capture  # noqa: B018
 
@@ -110,8 +112,8 @@ def test_density_is_compared_only_with_a_scale():
 def test_density_is_compared_at_a_common_pixel_size(tmp_path):
     large = flash_photograph(gk.Glint(alpha=0.2, log_density=17), 50, size=768, blur=1.2, seed=1)
     other = flash_photograph(gk.Glint(alpha=0.2, log_density=17), 50, size=768, blur=1.2, seed=2)
-    for name, pixels in (("fine", large), ("coarse", images.resized(other, 256, 256))):
-        images.write(tmp_path / f"{name}.exr", pixels)
+    for name, pixels in (("fine", large), ("coarse", image_files.resized(other, 256, 256))):
+        image_files.write(tmp_path / f"{name}.exr", pixels)
         capture = gk.Capture.flash(tmp_path / f"{name}.exr", fov_deg=50, width_mm=100)
         gk.fit(capture).save(tmp_path / name, report=False)
     fine, coarse = (gk.load_fit(tmp_path / name) for name in ("fine", "coarse"))

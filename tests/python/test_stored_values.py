@@ -14,7 +14,8 @@ from reading import read_image
 from saved_images import STORED, codes, srgb
 
 import glintkit as gk
-from glintkit import images, textures
+from glintkit.images import image_files
+from glintkit.scene import textures
 
 ROWS, COLUMNS = np.mgrid[0:1:64j, 0:1:96j]
 LIGHT = np.dstack([0.05 + 0.6 * COLUMNS, 0.1 + 0.5 * ROWS, 0.3 + 0 * ROWS]).astype("f4")
@@ -169,10 +170,14 @@ WRITERS = {
     "xyz.exr": xyz_exr,
     "primaries.tif": tiff(np.float32(LIGHT @ saved.TO_P3.T), P3_TAGS),
     "tables.tif": tiff(codes(LIGHT ** (1, 1 / 2, 1 / 3), 8), {301: TABLES}),
-    "linear.dpx": lambda path: images.write(path, codes(LIGHT, 8), {"oiio:ColorSpace": "Linear"}),
+    "linear.dpx": lambda path: image_files.write(
+        path, codes(LIGHT, 8), {"oiio:ColorSpace": "Linear"}
+    ),
     "scaled.pfm": lambda path: path.write_bytes(b"PF\n96 64\n-4\n" + (LIGHT / 4)[::-1].tobytes()),
     "10 bits.ppm": ppm(1023),
-    "12 bits.tif": lambda path: images.write(path, codes(srgb(LIGHT)), {"oiio:BitsPerSample": 12}),
+    "12 bits.tif": lambda path: image_files.write(
+        path, codes(srgb(LIGHT)), {"oiio:BitsPerSample": 12}
+    ),
     "narrow.heic": lambda path: saved.write_heic(
         path, srgb(LIGHT), 10, matrix_coefficients=6, full_range_flag=0
     ),
@@ -222,7 +227,7 @@ def test_a_map_is_the_same_with_either_kind_of_alpha(tmp_path):
 def test_a_wide_number_type_does_not_hide_a_coarse_picture(tmp_path):
     assert read(saved.write_png(tmp_path / "a.png", codes(EIGHT / 255), sRGB=b"\0")).least_contrast
     assert read(EIGHT / 255, encoding="srgb").least_contrast
-    images.write(tmp_path / "a.exr", LIGHT.astype("f2"), {"compression": "dwaa"})
+    image_files.write(tmp_path / "a.exr", LIGHT.astype("f2"), {"compression": "dwaa"})
     assert read(tmp_path / "a.exr").least_contrast
 
 

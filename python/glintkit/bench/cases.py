@@ -9,7 +9,7 @@ import numpy as np
 
 from glintkit.bench import workloads
 from glintkit.bench.workloads import Arrays
-from glintkit.lobes import GGX, Glint
+from glintkit.materials.lobes import GGX, Glint
 
 
 @dataclass(frozen=True)

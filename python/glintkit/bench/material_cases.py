@@ -8,10 +8,10 @@ import numpy as np
 
 from glintkit.bench.cases import Case, Suite, directions, usual_glint
 from glintkit.bench.workloads import Arrays
-from glintkit.lobes import GGX, Beckmann, Fuzz
-from glintkit.materials import CookTorrance, DefaultLit, preset
-from glintkit.rendering import render
-from glintkit.scene import DistantLight, Scene
+from glintkit.materials.lobes import GGX, Beckmann, Fuzz
+from glintkit.materials.materials import CookTorrance, DefaultLit, preset
+from glintkit.rendering.stills import render
+from glintkit.scene.scene import DistantLight, Scene
 
 
 def _taken(source: Callable[[], Arrays], *names: str, **made: int) -> Callable[[], Arrays]:

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from glintkit.bench.runner import Record
-from glintkit.files import replacing
+from glintkit.io.outputs import replacing
 
 
 def _duration(seconds: float) -> str:

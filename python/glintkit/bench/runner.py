@@ -11,11 +11,11 @@ import numpy as np
 from glintkit import _core
 from glintkit.bench.cases import Case, Suite
 from glintkit.bench.material_cases import cost_cases, material_cases
-from glintkit.capture import Capture, simulate_flash
-from glintkit.fitting import fit
-from glintkit.lut import bake_lut
-from glintkit.machine import info
-from glintkit.progress import reporter
+from glintkit.capture.capture import Capture, simulate_flash
+from glintkit.common.machine import info
+from glintkit.fitting.fit import fit
+from glintkit.lut.lut import bake_lut
+from glintkit.presenting.progress import reporter
 
 FORMAT = 1
 Record = dict[str, Any]

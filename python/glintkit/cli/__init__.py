@@ -2,12 +2,12 @@
 
 import inspect
 import sys
-from typing import Annotated
 
 import typer
 
+import glintkit as gk
 from glintkit.cli import exports, fits, luts, machine, renders
-from glintkit.inputs import keeping_inputs
+from glintkit.io.inputs import keeping_inputs
 
 app = typer.Typer(
     help="Evaluate, bake and fit glints: the sparkle of metallic paint, glitter and snow.",
@@ -16,6 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+_CLASSES = {"render": renders.RenderCommand, "export": exports.ExportCommand}
 
 for command in (
     fits.fit,
@@ -29,27 +31,21 @@ for command in (
     machine.info,
 ):
     # Left to itself, the list of commands cuts each summary off at the end of its line.
-    app.command(
-        short_help=inspect.getdoc(command),
-        cls=renders.RenderCommand if command is renders.render else None,
-    )(command)
+    app.command(short_help=inspect.getdoc(command), cls=_CLASSES.get(command.__name__))(command)
 
 
 def _show_version(is_wanted: bool) -> None:
     if is_wanted:
-        from glintkit import __version__
-
-        print(f"glintkit {__version__}")
+        print(f"glintkit {gk.__version__}")
         raise typer.Exit
 
 
 @app.callback()
 def _before_any_command(
     context: typer.Context,
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
 ) -> None:
     context.with_resource(keeping_inputs())
 

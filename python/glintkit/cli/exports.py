@@ -2,31 +2,38 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
-from glintkit.cli.options import FittedLut
+import glintkit as gk
+from glintkit.cli.options import FITTED_LUT, option, output_path
+
+
+class ExportCommand(TyperCommand):
+    """Its help names the targets. Their table needs NumPy, so it is read only for that help."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        from glintkit.exporting.targets import TARGETS
+
+        target = next(each for each in self.params if each.name == "target")
+        target.metavar = "|".join(TARGETS)
+        super().format_options(ctx, formatter)
 
 
 def export(
-    source: Annotated[str, Argument(help="A fit.json or its folder, or a Paint's file.")],
-    target: Annotated[str, Option(metavar="glsl|hlsl|unreal", help="What will draw it.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
-    uv_size_mm: Annotated[
-        float | None,
-        Option(metavar="MM", help="One UV unit on your mesh. The fit must have had a scale."),
-    ] = None,
-    engine_fit: Annotated[
-        Path | None,
-        Option(metavar="FIT", help="For unreal: the fit of the engine's own render."),
-    ] = None,
-    lut: FittedLut = None,
+    source: str = Argument(help="A fit.json or its folder, or a Paint's file."),
+    target: str = Option(..., help="What will draw it."),
+    output: Path = output_path("DIR", "The folder to write."),
+    uv_size_mm: float | None = option(
+        "MM", "One UV unit on your mesh. The fit must have had a scale."
+    ),
+    engine_fit: Path | None = option("FIT", "For unreal: the fit of the engine's own render."),
+    lut: str | None = FITTED_LUT,
 ) -> None:
     """Write a fitted paint as a shader with its LUT, or as numbers for Unreal Engine."""
-    from glintkit import engines
-
-    record = engines.export(
+    record = gk.export(
         source, output, target=target, uv_size_mm=uv_size_mm, lut=lut, engine_fit=engine_fit
     )
     if (fit := record["fit"]) and fit["status"] != "ok":

@@ -1,21 +1,17 @@
 """The commands that describe this machine."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
-
-from glintkit.cli.options import Device, explain_fallback
+import glintkit as gk
+from glintkit.cli.options import DEVICE, explain_fallback, flag, option, output_path
 
 
 def bench(
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="DIR", help="Write bench.json and bench.png.")
-    ] = None,
-    wide: Annotated[bool, Option("--wide", help="Add awkward shapes and other materials.")] = False,
-    quick: Annotated[bool, Option("--quick", help="Use small workloads.")] = False,
-    only: Annotated[str, Option(metavar="TEXT", help="Run the cases whose name has this.")] = "",
-    device: Device = "auto",
+    output: Path | None = output_path("DIR", "Write bench.json and bench.png.", required=False),
+    wide: bool = flag("--wide", "Add awkward shapes and other materials."),
+    quick: bool = flag("--quick", "Use small workloads."),
+    only: str = option("TEXT", "Run the cases whose name has this.", ""),
+    device: str = DEVICE,
 ) -> None:
     """Measure throughput on this machine, beside the limit that its memory sets."""
     from glintkit.bench import report, runner
@@ -30,9 +26,7 @@ def bench(
 
 def info() -> None:
     """Show the version, and the devices that glintkit can use."""
-    from glintkit import machine
-
-    found = machine.info()
+    found = gk.info()
     cuda = "with" if found["built_with_cuda"] else "without"
     print(f"glintkit {found['version']}, built {cuda} CUDA")
     print(f"cpu: {found['processor']}, {found['threads']} threads, {found['simd']}")

@@ -2,51 +2,43 @@
 
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+from typer import Argument, Option
 from typer.core import TyperCommand
 
-from glintkit.cli.options import (
-    Changes,
-    Device,
-    FittedLut,
-    SourceName,
-    explain_fallback,
-    named_texts,
-    number_list,
-    settings_of,
-)
+import glintkit as gk
+from glintkit.cli.options import DEVICE, FITTED_LUT, explain_fallback, flag, option, output_path
+from glintkit.cli.parsing import named_texts, number_list, settings_of
+from glintkit.io.inputs import note_inputs
+from glintkit.io.outputs import check_outputs, replacing
+from glintkit.io.paths import checked_suffix
 
 
 class RenderCommand(TyperCommand):
     """Its help ends with lists that need NumPy, and so are made only when it is shown."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        from glintkit.lobes import Glint
-        from glintkit.materials import KINDS, PRESETS, Material
+        from glintkit.materials.materials import KINDS
 
-        shared = Material._parameter_names()
+        shared = gk.Material._parameter_names()
         names = {"any material": [name for name in shared if name != "glint"]}
         for label, kind in KINDS.items():
             names[label] = [name for name in kind._parameter_names() if name not in shared]
-        names["with glints"] = [name for name in Glint._parameter_names() if name not in shared]
+        names["with glints"] = [name for name in gk.Glint._parameter_names() if name not in shared]
         with formatter.section("Presets"):
-            formatter.write_text(", ".join(PRESETS))
+            formatter.write_text(", ".join(gk.PRESETS))
         with formatter.section("Names for --set"):
             formatter.write_dl([(label, ", ".join(each)) for label, each in names.items()])
 
 
 def _lights(distant: list[str], point: list[str], flash: bool) -> list[Any] | None:
-    from glintkit.scene import DistantLight, PointLight
-
-    lights: list[Any] = [PointLight()] if flash else []
-    for option, kind, texts in (("--light", DistantLight, distant), ("--point", PointLight, point)):
+    lights: list[Any] = [gk.PointLight()] if flash else []
+    options = (("--light", gk.DistantLight, distant), ("--point", gk.PointLight, point))
+    for name, kind, texts in options:
         for text in texts:
             place, _, intensity = text.partition(":")
-            lights.append(
-                kind(number_list(option, place), number_list(option, intensity or "1", True))
-            )
+            lights.append(kind(number_list(name, place), number_list(name, intensity or "1", True)))
     return lights or None
 
 
@@ -59,95 +51,57 @@ def _size(text: str) -> dict[str, int]:
 
 
 def render(
-    source: SourceName,
-    output: Annotated[
-        Path,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="A .png or .exr; with --frames, also .gif, .webp or name_###.exr.",
-        ),
-    ],
-    changes: Changes = None,
-    maps: Annotated[
-        list[str] | None,
-        Option("--map", metavar="NAME=FILE", help="A parameter's image, over one UV unit."),
-    ] = None,
-    shape: Annotated[
-        str, Option(metavar="sphere|plane", help="What the material is shown on.")
-    ] = "sphere",
-    size: Annotated[
-        str | None,
-        Option(metavar="WxH", help="In pixels: by default 512, or 256 for each tile of a sheet."),
-    ] = None,
-    fov: Annotated[float, Option(metavar="DEG", help="The horizontal field of view.")] = 30,
-    tilt: Annotated[
-        float, Option(metavar="DEG", help="Tilt the plane, so that its top recedes.")
-    ] = 0,
-    uv_width: Annotated[
-        float | None,
-        Option(
-            metavar="UV",
-            help="UV units across the image: by default 1, or as in a fit's photograph.",
-        ),
-    ] = None,
-    light: Annotated[
-        list[str] | None,
-        Option(metavar="X,Y,Z[:R,G,B]", help="Towards a distant light, and its intensity."),
-    ] = None,
-    point: Annotated[
-        list[str] | None, Option(metavar="X,Y,Z[:R,G,B]", help="A point light.")
-    ] = None,
-    flash: Annotated[bool, Option("--flash", help="A point light at the lens.")] = False,
-    environment: Annotated[
-        str | None, Option(metavar="FILE|studio", help="A latitude-longitude HDR or EXR.")
-    ] = None,
-    environment_turn: Annotated[
-        float, Option(metavar="DEG", help="Turn the environment about the vertical.")
-    ] = 0,
-    environment_intensity: Annotated[
-        float, Option(metavar="SCALE", help="A factor on the environment's light.")
-    ] = 1,
-    samples: Annotated[
-        int, Option(metavar="N", help="Samples of the environment, for each lobe.")
-    ] = 32,
-    background: Annotated[
-        str | None, Option(metavar="R,G,B", help="A colour to show in place of the environment.")
-    ] = None,
-    supersample: Annotated[int, Option(metavar="N", help="Rays along each side of a pixel.")] = 1,
-    slope_filter: Annotated[
-        bool, Option("--slope-filter", help="Steady glints on tight curves.")
-    ] = False,
-    exposure: Annotated[
-        float, Option(metavar="STOPS", help="Brighten the image, or darken it.")
-    ] = 0,
-    frames: Annotated[int | None, Option(metavar="N", help="Animate the light.")] = None,
-    sweep: Annotated[float, Option(metavar="DEG", help="How far the light swings.")] = 40,
-    sheet: Annotated[
-        bool, Option("--sheet", help="A contact sheet over density and roughness.")
-    ] = False,
-    densities: Annotated[
-        str | None, Option(metavar="A,B,...", help="The sheet's log densities.")
-    ] = None,
-    roughnesses: Annotated[
-        str | None, Option(metavar="A,B,...", help="The sheet's roughnesses.")
-    ] = None,
-    slopes: Annotated[
-        bool, Option("--slopes", help="Plot one pixel's distribution over slope.")
-    ] = False,
-    lut: FittedLut = None,
-    device: Device = "auto",
+    source: str = Argument(
+        help="A fit.json or its folder, a material's file, or one of the presets below."
+    ),
+    output: Path = output_path(
+        "FILE", "A .png or .exr; with --frames, also .gif, .webp or name_###.exr."
+    ),
+    changes: list[str] | None = Option(
+        None,
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a parameter, named below. May be repeated.",
+    ),
+    maps: list[str] | None = Option(
+        None, "--map", metavar="NAME=FILE", help="A parameter's image, over one UV unit."
+    ),
+    shape: str = option("sphere|plane", "What the material is shown on.", "sphere"),
+    size: str | None = option("WxH", "In pixels: by default 512, or 256 for each tile of a sheet."),
+    fov: float = option("DEG", "The horizontal field of view.", 30),
+    tilt: float = option("DEG", "Tilt the plane, so that its top recedes.", 0),
+    uv_width: float | None = option(
+        "UV", "UV units across the image: by default 1, or as in a fit's photograph."
+    ),
+    light: list[str] | None = option(
+        "X,Y,Z[:R,G,B]", "Towards a distant light, and its intensity."
+    ),
+    point: list[str] | None = option("X,Y,Z[:R,G,B]", "A point light."),
+    flash: bool = flag("--flash", "A point light at the lens."),
+    environment: str | None = option("FILE|studio", "A latitude-longitude HDR or EXR."),
+    environment_turn: float = option("DEG", "Turn the environment about the vertical.", 0),
+    environment_intensity: float = option("SCALE", "A factor on the environment's light.", 1),
+    samples: int = option("N", "Samples of the environment, for each lobe.", 32),
+    background: str | None = option("R,G,B", "A colour to show in place of the environment."),
+    supersample: int = option("N", "Rays along each side of a pixel.", 1),
+    slope_filter: bool = flag("--slope-filter", "Steady glints on tight curves."),
+    exposure: float = option("STOPS", "Brighten the image, or darken it.", 0),
+    frames: int | None = option("N", "Animate the light."),
+    sweep: float = option("DEG", "How far the light swings.", 40),
+    sheet: bool = flag("--sheet", "A contact sheet over density and roughness."),
+    densities: str | None = option("A,B,...", "The sheet's log densities."),
+    roughnesses: str | None = option("A,B,...", "The sheet's roughnesses."),
+    slopes: bool = flag("--slopes", "Plot one pixel's distribution over slope."),
+    lut: str | None = FITTED_LUT,
+    device: str = DEVICE,
 ) -> None:
     """Render a material on a sphere or a plane. Without lights, it stands in a studio."""
-    from glintkit import rendering
-    from glintkit.files import check_outputs, checked_suffix, replacing
-    from glintkit.inputs import note_inputs
-    from glintkit.scene import Scene
+    from glintkit.rendering.stills import STILLS
+    from glintkit.rendering.subject import Subject
 
     axes = {
-        name: number_list(option, text)
-        for name, option, text in (
+        name: number_list(typed, text)
+        for name, typed, text in (
             ("log_densities", "--densities", densities),
             ("roughnesses", "--roughnesses", roughnesses),
         )
@@ -156,10 +110,10 @@ def render(
     sheet = sheet or bool(axes)
     if sheet + slopes + (frames is not None) > 1:
         raise ValueError("give only one of --frames, --sheet and --slopes")
-    subject = rendering.Subject.of(source, lut).replace(**settings_of(changes))
-    options: dict[str, Any] = {"shape": shape, **_size(size or ("256" if sheet else "512"))}
-    scene = Scene(
-        **options,
+    subject = Subject.of(source, lut).replace(**settings_of(changes))
+    geometry: dict[str, Any] = {"shape": shape, **_size(size or ("256" if sheet else "512"))}
+    scene = gk.Scene(
+        **geometry,
         fov_deg=fov,
         tilt_deg=tilt,
         uv_width=uv_width,
@@ -178,13 +132,13 @@ def render(
         check_outputs([output])
     explain_fallback(device)
     if frames is not None:
-        rendering.animate(
+        gk.animate(
             subject, output, scene, frames=frames, sweep_deg=sweep, exposure=exposure, device=device
         )
     elif sheet or slopes:
         checked_suffix(output, [".png"], "a figure")
         if sheet:
-            figure = rendering.contact_sheet(
+            figure = gk.contact_sheet(
                 subject, **axes, scene=scene, exposure=exposure, device=device
             )
         elif glint := getattr(subject.material, "glint", None):
@@ -196,8 +150,6 @@ def render(
         with replacing(output) as partial:
             figure.savefig(partial)
     else:
-        checked_suffix(output, rendering.STILLS, "an image")
-        rendering.save_image(
-            output, rendering.render(subject, scene, device=device), exposure=exposure
-        )
+        checked_suffix(output, STILLS, "an image")
+        gk.save_image(output, gk.render(subject, scene, device=device), exposure=exposure)
     print(f"Wrote {output}")

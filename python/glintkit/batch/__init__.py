@@ -1,0 +1,1 @@
+"""Fits many panels, on this machine or on a cluster."""

@@ -1,0 +1,1 @@
+"""Photographs of a sample: their description, and their preparation for the fit."""

@@ -1,0 +1,1 @@
+"""Fits a capture, and holds, reports and compares the results."""

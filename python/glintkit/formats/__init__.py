@@ -1,1 +1,0 @@
-"""What `images` needs to read each format and its tags."""

@@ -1,0 +1,1 @@
+"""Lobes and whole materials, their parameters and their files."""

@@ -1,0 +1,1 @@
+"""Renders a material as a still, an animation or a contact sheet."""

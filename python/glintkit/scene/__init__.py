@@ -1,0 +1,1 @@
+"""The shape, camera, lights and maps that a material is rendered with."""

@@ -1,1 +1,0 @@
-"""What lies behind a Lut: its recipe, files and plots. Also the tables of smooth GGX."""
