@@ -26,29 +26,38 @@ list(TRANSFORM CMAKE_PREFIX_PATH APPEND /cmeel.prefix OUTPUT_VARIABLE wheel_pref
 find_package(Eigen3 REQUIRED NO_MODULE PATHS ${wheel_prefixes})
 find_package(Threads REQUIRED)
 
-add_library(glintkit STATIC
-  backend/lut_table.cpp backend/sample_list.cpp backend/threads.cpp
-  cpu/cpu_backend.cpp cpu/device.cpp cpu/kernels.cpp cpu/operation.cpp
-  cuda/grid_plan.cpp
-  host/albedo_tables.cpp host/calibration.cpp host/capture.cpp host/clipping.cpp host/device.cpp
-  host/evaluation.cpp host/fitted_paint.cpp host/glint.cpp host/lut.cpp host/maps.cpp host/material.cpp
-  host/material_calls.cpp host/material_reflection.cpp host/picture.cpp host/presets.cpp host/rig.cpp
-  host/scene.cpp host/smooth_lobe.cpp host/texture.cpp
-  host/fit/blemishes.cpp host/fit/colors.cpp host/fit/falloff.cpp host/fit/fit.cpp host/fit/flakes.cpp
-  host/fit/indices.cpp host/fit/least_squares.cpp host/fit/luminance.cpp host/fit/moments.cpp
-  host/fit/parameters.cpp host/fit/pose.cpp host/fit/profile.cpp host/fit/refinement.cpp
-  host/fit/scratches.cpp host/fit/search.cpp host/fit/shot.cpp host/fit/specks.cpp
-  host/fit/statistics.cpp host/fit/tint.cpp host/fit/trial.cpp host/fit/uncertainty.cpp
-  host/fit/unknowns.cpp host/fit/variogram.cpp host/fit/verdict.cpp)
+# Each distribution of normals is a folder of lobes/, with any schedules of its own in a folder of
+# that name in cpu/ and cuda/.
+set(lobes glint smooth)
+
+# The files below the folders that match a pattern, such as *.cpp.
+function(files_in result pattern)
+  list(TRANSFORM ARGN APPEND /${pattern} OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+list(TRANSFORM lobes PREPEND lobes/ OUTPUT_VARIABLE lobe_folders)
+files_in(sources *.cpp backend cpu cuda host ${lobe_folders})
+files_in(simd_sources simd.cpp cpu ${lobe_folders})
+list(REMOVE_ITEM sources cuda/absent.cpp)
+list(TRANSFORM lobe_folders APPEND /include OUTPUT_VARIABLE public_folders)
+list(APPEND public_folders include)
+list(TRANSFORM public_folders PREPEND ${PROJECT_SOURCE_DIR}/)
+
+# For what is part of the project, and so sees more than <glintkit/...>.
+add_library(glintkit_internals INTERFACE)
+target_include_directories(glintkit_internals INTERFACE ${PROJECT_SOURCE_DIR} ${public_folders})
+
+add_library(glintkit STATIC ${sources} lobes/kinds.cpp)
 add_library(glintkit::glintkit ALIAS glintkit)
 target_compile_features(glintkit PUBLIC cxx_std_20)
-target_include_directories(glintkit PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_definitions(glintkit PRIVATE EIGEN_DONT_PARALLELIZE)
-target_link_libraries(glintkit PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
+target_link_libraries(glintkit PRIVATE
+  $<BUILD_INTERFACE:glintkit_internals> $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
 
 function(glintkit_instruction_set name)
-  add_library(glintkit_${name} OBJECT cpu/kernels.cpp cpu/operation.cpp)
-  target_include_directories(glintkit_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  add_library(glintkit_${name} OBJECT ${simd_sources})
+  target_link_libraries(glintkit_${name} PRIVATE glintkit_internals)
   target_compile_definitions(glintkit_${name} PRIVATE GLINTKIT_ISA=${name})
   # Always optimised: otherwise standard library helpers are emitted as symbols with these
   # instructions, and the linker may give them to code that must run anywhere.
@@ -64,11 +73,9 @@ include(cuda/cuda.cmake)
 include(cmake/install.cmake)
 
 if(GLINTKIT_PYTHON)
-  pybind11_add_module(_core NO_EXTRAS
-    python/bindings/arrays.cpp python/bindings/capture.cpp python/bindings/fit.cpp
-    python/bindings/lobes.cpp python/bindings/lut.cpp python/bindings/materials.cpp
-    python/bindings/module.cpp python/bindings/scene.cpp)
-  target_link_libraries(_core PRIVATE glintkit)
+  files_in(bindings *.cpp python/bindings)
+  pybind11_add_module(_core NO_EXTRAS ${bindings})
+  target_link_libraries(_core PRIVATE glintkit glintkit_internals)
   target_compile_definitions(_core PRIVATE GLINTKIT_VERSION="${PROJECT_VERSION}")
   # Keeps our static CUDA runtime apart from the one that PyTorch or CuPy loads.
   target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,4 +1,4 @@
-// The one interface between the host library and the CPU and CUDA back ends.
+// The interface between the host library and the CPU and CUDA back ends.
 //
 // Work that is the same on both is written once, in templates over a Device, which provides:
 //   Buffer<T>, allocate<T>(n), zero(pointer, n)      its memory
@@ -9,70 +9,62 @@
 //   for_each_index(job, n)                           job(i), one index at a time
 //   for_each_pixel(job, width, height)               job.at<Real>(x, y), a pack of x at a time
 //   histogram(keys, n, counters, bins)               counts the keys below `bins`
-//   grid(glint, lut, grid, output)                   its own schedule for dense grids
 #pragma once
 
-#include <variant>
+#include <glintkit/lobe.h>
 
-#include "backend/grid.h"
-#include "backend/lut_table.h"
-#include "backend/operation.h"
-#include "backend/simulator.h"
-#include "model/lut_recipe.h"
+#include "backend/arrays/grid.h"
+#include "backend/arrays/table.h"
+#include "backend/jobs/operation.h"
+#include "backend/simulation/image_jobs.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 
-using AnySmoothModel =
-    std::variant<SmoothModel<Ggx, 1>, SmoothModel<Ggx, 3>, SmoothModel<Beckmann, 1>,
-                 SmoothModel<Beckmann, 3>, BareModel<Workflow::default_lit>,
-                 BareModel<Workflow::cook_torrance>>;
+/// One NormalDistribution's kernels on one back end, which it borrows.
+///
+/// A call whose output is on the host returns when it is written. One whose output is on a GPU
+/// may return sooner, in the order of the back end's stream.
+class LobeKernels {
+ public:
+  virtual ~LobeKernels() = default;
 
-inline int channel_count(const AnySmoothModel& model) {
-  return std::visit([](const auto& chosen) { return chosen.channels; }, model);
-}
-
-/// Statistics over UV, for each (footprint, light, view).
-struct GridSummary {
-  std::vector<double> mean, variance;
-  std::vector<std::int64_t> histogram;  // (footprint, light, view, bin)
+  virtual void operate(const Operation& operation, const WideList& list, const OutputView& out) = 0;
+  /// The bare lobe.
+  virtual void list(Quantity quantity, const SampleList& list, const OutputView& out) = 0;
+  /// The grid and the output are in the back end's memory.
+  virtual void grid(const Grid& grid, const OutputView& out) = 0;
+  /// For a fit.
+  virtual void draw(const LobeVariation& variation, const FlakeImage& image, int width,
+                    int height) = 0;
 };
 
 struct Scratch {
   std::shared_ptr<float> data;
   int memory;
 
-  Output output() const { return {data.get(), Precision::float32, memory}; }
+  OutputView output() const { return {{data.get(), Precision::float32, memory}}; }
 };
 
-/// Called with the share done. An exception from it cancels the call.
-using Progress = std::function<void(double)>;
-
-/// A call whose output is on the host returns when it is written. One whose output is on a GPU
-/// may return sooner, in the order of the back end's stream.
+/// What is the same for every distribution.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual void evaluate(const AnySmoothModel& model, const SampleList& list, const Output& out) = 0;
-  virtual void evaluate(const GlintModel& glint, const LutTable& lut, Quantity quantity,
-                        const SampleList& list, const Output& out) = 0;
-  virtual void evaluate(const Operation& operation, const WideList& list, const Output& out) = 0;
-  virtual void grid(const GlintModel& glint, const LutTable& lut, Quantity quantity,
-                    const GridAxes& axes, const Output& out) = 0;
-  virtual GridSummary summarize(const GlintModel& glint, const LutTable& lut, Quantity quantity,
-                                const GridAxes& axes, std::span<const float> edges,
-                                const Progress& progress) = 0;
-
+  /// host_memory, or its GPU.
+  virtual int memory() const = 0;
   /// Where a job finds a table.
   virtual const std::uint32_t* reachable(const Table& table) = 0;
   /// Room for what one pass leaves to the next.
   virtual Scratch scratch(std::int64_t floats) = 0;
 
-  /// `centres` is (gaussians, rows), or null for stratified ones.
-  virtual std::vector<std::uint16_t> bake(const LutRecipe& recipe, const float* centres) = 0;
+  /// The axes and the output may be on the host.
+  virtual void grid(LobeKernels& lobe, Quantity quantity, const GridAxes& axes,
+                    const OutputView& out) = 0;
+  virtual GridSummary summarize(LobeKernels& lobe, Quantity quantity, const GridAxes& axes,
+                                std::span<const float> edges, const Progress& progress) = 0;
 
-  /// It borrows this back end and the LUT.
-  virtual std::unique_ptr<Simulator> simulator(const GlintModel& glint, const LutTable& lut,
+  /// It borrows this back end.
+  virtual std::unique_ptr<Simulator> simulator(std::unique_ptr<LobeKernels> lobe,
                                                const Frame& frame) = 0;
 
   /// The median seconds to fill, and to copy, this many bytes of the back end's memory.
@@ -83,4 +75,4 @@ class Backend {
   virtual MemoryTimes time_memory(std::int64_t bytes) = 0;
 };
 
-}  // namespace glintkit
+}  // namespace glintkit::detail

@@ -1,26 +1,19 @@
+// Backend and LobeKernels, as far as a Device's primitives give them.
 #pragma once
 
-#include "backend/backend.h"
-#include "backend/bake.h"
-#include "backend/device_simulator.h"
-#include "backend/grid_summary.h"
+#include "backend/jobs/grid_summary.h"
+#include "backend/simulation/device_simulator.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 
-/// The part of a back end that needs only a Device's primitives.
 template <class Device>
 class DeviceBackend : public Backend {
  public:
   template <class... Arguments>
   explicit DeviceBackend(Arguments... arguments) : device_(arguments...) {}
 
-  GridSummary summarize(const GlintModel& glint, const LutTable& lut, Quantity quantity,
-                        const GridAxes& axes, std::span<const float> edges,
-                        const Progress& progress) override {
-    const PackedGrid packed(device_, axes, quantity);
-    return summarize_grid(device_, resident(glint, lut), lut, packed.grid(), edges, progress);
-  }
-
+  Device& device() { return device_; }
+  int memory() const override { return device_.memory(); }
   const std::uint32_t* reachable(const Table& table) override { return device_.reachable(table); }
 
   Scratch scratch(std::int64_t floats) override {
@@ -29,25 +22,62 @@ class DeviceBackend : public Backend {
     return {{buffer, buffer->data()}, device_.memory()};
   }
 
-  std::vector<std::uint16_t> bake(const LutRecipe& recipe, const float* centres) override {
-    return bake_table(device_, recipe, centres);
+  void grid(LobeKernels& lobe, Quantity quantity, const GridAxes& axes,
+            const OutputView& out) override {
+    lobe.grid(PackedGrid(device_, axes, quantity).grid(), out);
   }
 
-  std::unique_ptr<Simulator> simulator(const GlintModel& glint, const LutTable& lut,
+  GridSummary summarize(LobeKernels& lobe, Quantity quantity, const GridAxes& axes,
+                        std::span<const float> edges, const Progress& progress) override {
+    return summarize_grid(device_, lobe, PackedGrid(device_, axes, quantity).grid(), edges,
+                          progress);
+  }
+
+  std::unique_ptr<Simulator> simulator(std::unique_ptr<LobeKernels> lobe,
                                        const Frame& frame) override {
-    return std::make_unique<DeviceSimulator<Device>>(device_, resident(glint, lut), frame);
-  }
-
- protected:
-  Device& device() { return device_; }
-
-  GlintModel resident(GlintModel glint, const LutTable& lut) {
-    glint.lut = lut.view_of(reachable(lut.pairs()));
-    return glint;
+    return std::make_unique<DeviceSimulator<Device>>(device_, std::move(lobe), frame);
   }
 
  private:
   Device device_;
 };
 
-}  // namespace glintkit
+template <class Device>
+Device& device_of(Backend& backend) {
+  return static_cast<DeviceBackend<Device>&>(backend).device();
+}
+
+/// The schedule of a grid that shares no work. Its look is plain: see LobeKind::shares_grid.
+template <class Device, class Normals>
+void run_grid(Device& device, const Normals& normals, const Grid& grid, const OutputView& out) {
+  run_list(device, normals, grid.quantity, grid.as_list(), out);
+}
+
+/// Each back end has a `run_operation` and a `run_list` for any distribution. One with a faster
+/// schedule of its own overloads `run_list` or `run_grid`.
+template <class Device, class Normals>
+class DeviceLobeKernels final : public LobeKernels {
+ public:
+  DeviceLobeKernels(Backend& backend, const Normals& normals)
+      : device_(device_of<Device>(backend)), normals_(normals) {}
+
+  void operate(const Operation& operation, const WideList& list, const OutputView& out) override {
+    run_operation(device_, normals_, operation, list, out);
+  }
+  void list(Quantity quantity, const SampleList& list, const OutputView& out) override {
+    run_list(device_, normals_, quantity, list, out);
+  }
+  void grid(const Grid& grid, const OutputView& out) override {
+    run_grid(device_, normals_, grid, out);
+  }
+  void draw(const LobeVariation& variation, const FlakeImage& image, int width,
+            int height) override {
+    device_.for_each_pixel(DrawFlakes<Normals>{normals_.varied(variation), image}, width, height);
+  }
+
+ private:
+  Device& device_;
+  Normals normals_;
+};
+
+}  // namespace glintkit::detail

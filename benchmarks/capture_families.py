@@ -76,10 +76,10 @@ def three_angles(seed, lut="balanced"):
     return gk.Capture.of(images, camera={"telecentric": True}, fit={"coat_index": 1.5}), glint
 
 
-def nine_lights(seed, lut="balanced"):
+def nine_lights(seed, lut="balanced", size=512):
     """A tilted 60 mm sample, given by its corners, under a dome of lamps."""
     rng, glint, options = _draw(seed, lut)
-    view = View(30, tilt=(rng.uniform(15, 30), rng.uniform(0, 360)))
+    view = View(30, size, tilt=(rng.uniform(15, 30), rng.uniform(0, 360)))
     lamps = [
         3 * towards(angle, azimuth)
         for angle, azimuth in ((0, 0), *((20 + 20 * (k % 2), 45 * k) for k in range(8)))

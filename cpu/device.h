@@ -4,10 +4,32 @@
 #include <algorithm>
 #include <new>
 
-#include "backend/threads.h"
-#include "cpu/kernels.h"
+#include "backend/backend.h"
+#include "backend/support/threads.h"
+#include "cpu/tasks.h"
 
-namespace glintkit::cpu {
+namespace glintkit::detail::cpu {
+
+/// The instruction sets that this processor can run, best first.
+std::vector<std::string> instruction_sets();
+
+/// The one in use: the best, unless the environment variable GLINTKIT_SIMD names another.
+const std::string& instruction_set();
+
+/// Shares [0, size) among the threads, in pieces that are `grain` long.
+template <class Task>
+void run_task(const Task& task, std::int64_t size, std::int64_t grain) {
+  auto run = Compiled<portable::Isa, Task>::run;
+#ifdef __x86_64__
+  run = instruction_set() == "avx512" ? Compiled<avx512::Isa, Task>::run
+        : instruction_set() == "avx2" ? Compiled<avx2::Isa, Task>::run
+                                      : run;
+#endif
+  parallel_for(size, grain,
+               [&](std::int64_t first, std::int64_t count) { run(task, first, count); });
+}
+
+std::unique_ptr<Backend> make_backend();
 
 class Device {
  public:
@@ -30,10 +52,6 @@ class Device {
 
   static constexpr std::int64_t block_samples = 1 << 22;
   static constexpr std::int64_t parallel_jobs = 1 << 18;
-
-  explicit Device(const Kernels* kernels) : kernels_(kernels) {}
-
-  const Kernels& kernels() const { return *kernels_; }
 
   template <class T>
   Buffer<T> allocate(std::int64_t count) {
@@ -82,21 +100,18 @@ class Device {
     });
   }
 
-  void for_each_pixel(const PixelJob& job, int width, int height) const;
+  template <class Job>
+  void for_each_pixel(const Job& job, int width, int height) const {
+    run_task(Rows<Job>{job, width}, height, ceil_div(8192, width));
+  }
+
   static void histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,
                         int bins);
-  void grid(const GlintModel& glint, const LutTable& lut, const Grid& grid,
-            const Output& out) const;
 
  private:
   /// Fresh memory is slow to touch, so fills and copies go in pieces, between which Ctrl-C is
   /// heard.
   static constexpr std::int64_t copied_items = 1 << 20;
-
-  const Kernels* kernels_;
 };
 
-void glint_list(const Kernels& kernels, const GlintModel& glint, Quantity quantity,
-                const SampleList& list, const Output& out);
-
-}  // namespace glintkit::cpu
+}  // namespace glintkit::detail::cpu

@@ -1,49 +1,43 @@
-// The jobs that are compiled once for each instruction set.
+// What every file that is compiled for each instruction set includes.
 #pragma once
 
-#include "backend/backend.h"
-#include "backend/bake.h"
-#include "backend/image_jobs.h"
-#include "cpu/isa.h"
+#include "backend/simulation/image_jobs.h"
+#include "cpu/job_kernel.h"
 
-namespace glintkit::cpu {
+namespace glintkit::detail::cpu::GLINTKIT_ISA {
 
-using PixelJob = std::variant<DrawCentres, SumSegments, SumLevels, NormalizeRows, RenderFlakes,
-                              Shade, BlurRows, Expose, DrawGuides, Halve, FindKeys>;
-
-/// A box of a grid: UVs that lie close together, some footprints and some directions.
-struct GridTile {
-  const std::uint32_t* uv_indices;
-  int uv_count;
-  std::int64_t first_footprint;
-  int footprint_count;
-  std::int64_t first_direction, direction_count;
-};
-
-/// Each function does its share on the calling thread. No result depends on how work is shared out.
-struct Kernels {
-  const char* name;
-  void (*pixels)(const PixelJob& job, int width, int first_row, int end_row);
-  void (*smooth_list)(const AnySmoothModel& model, const SampleList& list, const Output& out);
-  void (*glint_list)(const GlintModel& glint, Quantity quantity, const SampleList& list,
-                     const Output& out);
-  void (*glint_tile)(const GlintModel& glint, const Grid& grid, const GridTile& tile,
-                     const Output& out);
-  void (*operate)(const Operation& operation, const WideList& list, const Output& out);
-};
-
-namespace GLINTKIT_ISA {
-void operate(const Operation& operation, const WideList& list, const Output& out);
+template <class Job>
+void execute(Isa /*isa*/, const Rows<Job>& task, std::int64_t first, std::int64_t count) {
+  const Job job = task.job;  // a copy, which no store can be taken to change
+  for (auto y = static_cast<int>(first), width = task.width; y < first + count; ++y) {
+    for (int x = 0; x < width; x += lanes) {
+      job.template at<Pack>(x, y);
+    }
+  }
 }
 
-namespace portable {
-extern const Kernels kernels;
-}
-namespace avx2 {
-extern const Kernels kernels;
-}
-namespace avx512 {
-extern const Kernels kernels;
+template <class Normals>
+void execute(Isa /*isa*/, const LobeSamples<Normals>& task, std::int64_t first,
+             std::int64_t count) {
+  constexpr int block_size = 256;
+  const Normals normals = task.normals;
+  const OutputView out = task.out;
+  SampleBlock<4, block_size> block;
+  for (const std::int64_t end = first + count; first < end; first += block_size) {
+    const auto size = static_cast<int>(lesser(block_size, end - first));
+    block.read(task.list, first, size);
+    for (int i = 0; i < size; i += lanes) {
+      const Pack value = normals.value(task.quantity, {0, 0}, block.uv(i), block.footprint(i),
+                                       directions(block.light(i), block.view(i)));
+      write_lanes(out, first + i, value, size - i);
+    }
+  }
 }
 
-}  // namespace glintkit::cpu
+}  // namespace glintkit::detail::cpu::GLINTKIT_ISA
+
+template <class Isa, class Task>
+void glintkit::detail::cpu::Compiled<Isa, Task>::run(const Task& task, std::int64_t first,
+                                                     std::int64_t count) {
+  execute(Isa{}, task, first, count);
+}

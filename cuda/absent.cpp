@@ -6,14 +6,12 @@
 #define GLINTKIT_NO_CUDA_REASON ""
 #endif
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 namespace {
 
 [[noreturn]] void refuse() { throw std::runtime_error(availability().problem); }
 
 }  // namespace
-
-bool is_built() { return false; }
 
 const Availability& availability() {
   static const Availability none{{}, "glintkit was built without CUDA: " GLINTKIT_NO_CUDA_REASON};
@@ -31,4 +29,4 @@ std::shared_ptr<void> allocate_shared(int /*gpu*/, std::int64_t /*bytes*/,
 }
 void synchronize(int /*gpu*/, std::uintptr_t /*stream*/) { refuse(); }
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

@@ -2,9 +2,9 @@
 
 #include <initializer_list>
 
-#include "backend/errors.h"
+#include "backend/support/errors.h"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 
 /// Why a build cannot run on a GPU, or nothing if it can. Architectures are as in __CUDA_ARCH__.
 inline std::string missing_code(const char* gpu, int own, std::initializer_list<int> built,
@@ -20,4 +20,4 @@ inline std::string missing_code(const char* gpu, int own, std::initializer_list<
   return text("this build has no code for the ", gpu, " (sm_", own / 10, "), only for", names);
 }
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

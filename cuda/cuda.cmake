@@ -54,10 +54,9 @@ enable_language(CUDA)
 set(glintkit_HAS_CUDA ON)
 message(NOTICE "glintkit: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
 
-target_sources(glintkit PRIVATE
-  cuda/cell_table.cu cuda/cuda_backend.cu cuda/device.cu cuda/glint_list.cu cuda/gpus.cu cuda/grid.cu
-  cuda/grid_direct.cu cuda/grid_product.cu cuda/grid_values.cu cuda/operation.cu cuda/runtime.cu
-  cuda/smooth_list.cu cuda/staging.cu)
+files_in(cuda_sources *.cu cuda ${lobe_folders})
+target_sources(glintkit PRIVATE ${cuda_sources})
+target_compile_definitions(glintkit_internals INTERFACE GLINTKIT_HAS_CUDA)
 set_target_properties(glintkit PROPERTIES
   CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}"
   CUDA_RUNTIME_LIBRARY Static

@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 
 struct Gpu {
   std::string name;
@@ -18,7 +18,11 @@ struct Availability {
   std::string problem;  // why there are none, or empty
 };
 
-bool is_built();
+#ifdef GLINTKIT_HAS_CUDA
+inline constexpr bool is_built = true;
+#else
+inline constexpr bool is_built = false;
+#endif
 
 /// What is known without opening a context on any GPU. The first call starts the driver.
 const Availability& availability();
@@ -39,10 +43,14 @@ class CurrentGpu {
 /// `stream` is a cudaStream_t. The GPU is the thread's current one while the back end lives.
 std::unique_ptr<Backend> make_backend(int gpu, std::uintptr_t stream);
 
+/// Each lobe's own CUDA file instantiates this.
+template <class Normals>
+std::unique_ptr<LobeKernels> make_kernels(Backend& backend, const Normals& normals);
+
 /// Memory that any stream may use at once, filled from `contents` unless that is null.
 /// Its release waits for the GPU.
 std::shared_ptr<void> allocate_shared(int gpu, std::int64_t bytes, const void* contents = nullptr);
 
 void synchronize(int gpu, std::uintptr_t stream);
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

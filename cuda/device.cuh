@@ -1,11 +1,9 @@
 // A GPU's primitives, as backend/backend.h lists them.
 #pragma once
 
-#include "backend/grid.h"
-#include "backend/lut_table.h"
 #include "cuda/runtime.cuh"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 
 template <class Job>
 __global__ void index_kernel(const __grid_constant__ Job job, std::int64_t count) {
@@ -22,6 +20,10 @@ __global__ void pixel_kernel(const __grid_constant__ Job job, int width, int hei
     job.template at<float>(x, y);
   }
 }
+
+template <class List>
+using Launcher =
+    std::type_identity_t<std::function<void(const List&, const OutputView&, cudaStream_t)>>;
 
 class Device {
  public:
@@ -106,7 +108,11 @@ class Device {
   }
 
   void histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters, int bins);
-  void grid(const GlintModel& glint, const LutTable& lut, const Grid& grid, const Output& out);
+
+  /// Calls `kernel(part, target, stream)` with arrays that are all on the GPU. If the output is on
+  /// the host, the list goes over the bus in parts.
+  template <class List>
+  void run_on_gpu(List list, int channels, const OutputView& out, const Launcher<List>& kernel);
 
  private:
   void upload_bytes(void* to, const void* from, std::int64_t bytes);
@@ -124,4 +130,4 @@ class Device {
   cudaStream_t stream_;
 };
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <set>
 
-#include "backend/errors.h"
+#include "backend/support/errors.h"
 #include "cuda/architectures.h"
 #include "cuda/runtime.cuh"
 
@@ -15,7 +15,7 @@
 #define GLINTKIT_HAS_PTX true
 #endif
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 namespace {
 
 /// The driver is not linked, so that the library also loads on a machine without one.
@@ -65,8 +65,6 @@ Availability list_gpus() {
 
 }  // namespace
 
-bool is_built() { return true; }
-
 const Availability& availability() {
   static const pid_t starter = getpid();
   static const Availability found = list_gpus();
@@ -106,4 +104,4 @@ CurrentGpu::~CurrentGpu() {
   pop(&popped);
 }
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

@@ -4,10 +4,10 @@
 #include <map>
 #include <mutex>
 
-#include "backend/errors.h"
+#include "backend/support/errors.h"
 #include "cuda/runtime.cuh"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 namespace {
 
 /// Scratch memory up to this size stays with glintkit between calls, since mapping it is slow.
@@ -108,4 +108,4 @@ void synchronize(int gpu, std::uintptr_t stream) {
   wait_for(reinterpret_cast<cudaStream_t>(stream));
 }
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

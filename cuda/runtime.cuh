@@ -7,7 +7,7 @@
 
 #include "cuda/cuda_backend.h"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
@@ -88,4 +88,4 @@ __device__ inline std::int64_t thread_index() {
   return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

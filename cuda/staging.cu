@@ -3,10 +3,10 @@
 #include <mutex>
 #include <semaphore>
 
-#include "backend/threads.h"
+#include "backend/support/threads.h"
 #include "cuda/staging.cuh"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 namespace {
 
 /// Pinning memory takes milliseconds, so stages last as long as the process.
@@ -118,4 +118,4 @@ void staged_download(int gpu, void* target, const void* source, std::int64_t byt
                   });
 }
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

@@ -6,7 +6,7 @@
 
 #include "cuda/runtime.cuh"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 
 struct Stage {
   static constexpr std::int64_t bytes = 4 << 20;
@@ -31,4 +31,4 @@ void queue_upload(int gpu, void* target, const void* source, std::int64_t bytes,
 void staged_upload(int gpu, void* target, const void* source, std::int64_t bytes);
 void staged_download(int gpu, void* target, const void* source, std::int64_t bytes);
 
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

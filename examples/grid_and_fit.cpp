@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <iostream>
 
-#include "host/fit.h"
-#include "host/glint.h"
+#include <glintkit/fit.h>
+#include <glintkit/glint.h>
 
 namespace gk = glintkit;
 

@@ -1,11 +1,9 @@
 // Calls the glint model from a kernel of one's own, and compares it with the library's result.
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
+#include <glintkit/glint.cuh>
 
 #include <iostream>
-
-#include "host/gpu_model.h"
-#include "model/glint.h"
 
 namespace gk = glintkit;
 

@@ -53,7 +53,7 @@ need_glintkit() {
   local stamp=$venv/built-${1:-plain} settings
   settings="$root ${GLINTKIT_CUDA:-AUTO} ${CUDAARCHS:-} $(command -v nvcc || true)"
   if [[ -f $stamp && $(cat "$stamp") == "$settings" && -z $(cd "$root" && find CMakeLists.txt pyproject.toml \
-    requirements.lock cmake model backend cpu cuda host python/bindings -newer "$stamp" -print -quit) ]]; then
+    requirements.lock cmake include lobes model backend cpu cuda host python/bindings -newer "$stamp" -print -quit) ]]; then
     return
   fi
   need_venv

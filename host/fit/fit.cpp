@@ -1,21 +1,24 @@
-#include "host/fit.h"
+#include <glintkit/fit.h>
 
-#include "backend/errors.h"
-#include "host/fit/colors.h"
-#include "host/fit/indices.h"
+#include "backend/support/errors.h"
+#include "host/fit/results/colors.h"
+#include "host/fit/results/indices.h"
 #include "host/fit/trial.h"
 
 namespace glintkit {
+
+using namespace detail;
+
 namespace {
 
 using Eigen::VectorXd;
 
-std::vector<Shot> shots_of(const Capture& capture, const FitOptions& options) {
+std::vector<PreparedPhotograph> shots_of(const Capture& capture, const FitOptions& options) {
   double blur = 0;
   for (const auto& [name, range] : options.ranges) {
     blur = name.starts_with("blur_px") ? max(blur, range.high) : blur;
   }
-  std::vector<Shot> shots;
+  std::vector<PreparedPhotograph> shots;
   shots.reserve(capture.size());
   for (const Photograph& photograph : capture) {
     try {
@@ -29,14 +32,14 @@ std::vector<Shot> shots_of(const Capture& capture, const FitOptions& options) {
 }
 
 FitResult result_of(const Trial& trial, const FitOptions& options) {
-  const Unknowns& unknowns = trial.unknowns;
+  const FitProblem& problem = trial.problem;
   Findings findings = trial.findings;
   const VectorXd& x = findings.solution.x;
   findings.flakes =
-      fit_real_flakes(unknowns, findings.solution, options.coat_index, findings.has_sparkle);
+      fit_real_flakes(problem, findings.solution, options.coat_index, findings.has_sparkle);
   FitResult result{.misfit = trial.refined.misfit};
-  judge(result, unknowns, findings);
-  const FittedColors colors = fit_colors(unknowns, x, options.lut, findings.has_sparkle);
+  judge(result, problem, findings);
+  const FittedColors colors = fit_colors(problem, x, options.lut, findings.has_sparkle);
   result.colors = colors.estimates;
   if (const auto tint = result.colors.find("sparkle_tint");
       tint != result.colors.end() && tint->second.value > 0.2 && tint->second.low == 0) {
@@ -45,15 +48,15 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
         "shows none, set the material's sparkle_tint to 0.");
   }
 
-  for (std::size_t i = 0; const Shot& shot : unknowns.shots()) {
+  for (std::size_t i = 0; const PreparedPhotograph& shot : problem.shots()) {
     const Luminance& luminance = shot.luminance;
-    const Frame frame{unknowns.geometry(x, i), shot.frame.width, shot.frame.height,
+    const Frame frame{problem.geometry(x, i), shot.frame.width, shot.frame.height,
                       shot.frame.max_blur};
-    Appearance appearance = unknowns.appearance(x, i);
+    Appearance appearance = problem.appearance(x, i);
     appearance.sensor.white = luminance.ceiling;
     result.photographs.push_back(
-        {{frame, appearance, colors.colors},
-         shot.photograph.rig.has_free_pose() ? std::optional(unknowns.poses[i]) : std::nullopt,
+        {{std::make_shared<PictureModel>(PictureModel{frame, appearance, colors.colors})},
+         shot.photograph.rig.has_free_pose() ? std::optional(problem.poses[i]) : std::nullopt,
          pixel_size(frame.geometry, shot.frame.window.centre()),
          luminance.clipped_fraction,
          static_cast<double>(luminance.masked_pixels) /
@@ -71,14 +74,14 @@ FitResult result_of(const Trial& trial, const FitOptions& options) {
 
 /// Where a fall-off far from the first trial's may be the true one, other trials start there. One
 /// wins only if it matches to within chance, since a fall-off can also mimic a lobe's odd shape.
-std::unique_ptr<Trial> best_trial(const Unknowns& unknowns, const Workshop& workshop) {
-  auto best = std::make_unique<Trial>(run_trial(unknowns, workshop, {}));
+std::unique_ptr<Trial> best_trial(const FitProblem& problem, const FitContext& context) {
+  auto best = std::make_unique<Trial>(run_trial(problem, context, {}));
   const std::vector<Explanation> others = best->findings.other_falloffs;
   const bool is_faulty = best->refined.misfit > evident_misfit;
   if (others.empty() || (best->is_large && is_faulty)) {
     return best;
   }
-  const Parameters& parameters = unknowns.parameters();
+  const Parameters& parameters = problem.parameters();
   const auto falloff_of = [&](const VectorXd& x) {
     return parameters.get(x, falloffs_of(parameters).front());
   };
@@ -91,7 +94,7 @@ std::unique_ptr<Trial> best_trial(const Unknowns& unknowns, const Workshop& work
         tries_left-- <= 0) {
       continue;
     }
-    auto rival = std::make_unique<Trial>(run_trial(best->unknowns, workshop, other.x));
+    auto rival = std::make_unique<Trial>(run_trial(best->problem, context, other.x));
     const Refinement::Result& ours = rival->refined;
     const Refinement::Result& theirs = best->refined;
     // Estimated variances make a misfit uncertain by about this much.
@@ -117,26 +120,25 @@ FitResult fit(const Capture& capture, const FitOptions& options) {
   for (const Photograph& photograph : capture) {
     pixels += static_cast<double>(photograph.rig.width) * photograph.rig.height;
   }
-  const int chosen = options.device.choose(pixels * 1e-5);
-  const auto backend = options.device.backend(chosen);
+  const auto backend = choose_backend(options.device, pixels * 1e-5);
   std::pair<std::string, double> reached{"Finding the highlight", 0};
-  const Workshop workshop{*backend, options, [&](const char* stage, double done) {
-                            if (stage != nullptr) {
-                              reached = {stage, max(reached.second, 0.9 * done)};
-                            }
-                            if (options.progress) {
-                              options.progress(reached.first, reached.second);
-                            }
-                          }};
-  workshop.report(nullptr, 0);
-  const std::vector<Shot> shots = shots_of(capture, options);
-  const std::unique_ptr<Trial> trial = best_trial(Unknowns(shots, options), workshop);
-  workshop.report("Counting flakes and reading colours", 1);
+  const FitContext context{*backend, options, [&](const char* stage, double done) {
+                             if (stage != nullptr) {
+                               reached = {stage, max(reached.second, 0.9 * done)};
+                             }
+                             if (options.progress) {
+                               options.progress(reached.first, reached.second);
+                             }
+                           }};
+  context.report(nullptr, 0);
+  const std::vector<PreparedPhotograph> shots = shots_of(capture, options);
+  const std::unique_ptr<Trial> trial = best_trial(FitProblem(shots, options), context);
+  context.report("Counting flakes and reading colours", 1);
   FitResult result = result_of(*trial, options);
   if (options.progress) {
     options.progress("Done", 1);
   }
-  result.device = device_name(chosen);
+  result.device = device_name(backend->memory());
   return result;
 }
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "host/fit/pose.h"
-#include "host/fit/search.h"
+#include "host/fit/mean/pose.h"
+#include "host/fit/moments/search.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 using Eigen::VectorXd;
@@ -14,49 +14,49 @@ bool is_of_tone(const std::string& name) { return name.starts_with("tone"); }
 
 class Stages {
  public:
-  Stages(Unknowns unknowns, const Workshop& workshop)
-      : workshop_(workshop),
-        unknowns_(std::move(unknowns)),
-        parameters_(unknowns_.parameters()),
+  Stages(FitProblem problem, const FitContext& context)
+      : context_(context),
+        problem_(std::move(problem)),
+        parameters_(problem_.parameters()),
         tone_(parameters_.where(
             [](const Parameter& p) { return is_of_tone(p.name) && !p.is_held(); })) {}
 
   void start_afresh() {
-    doubted_ = parameters_.where(&Parameter::is_doubted);
-    pose(rough_lobes(unknowns_));
-    workshop_.report("Searching density and blur", 0.1);
+    optional_ = parameters_.where(&Parameter::is_optional);
+    pose(rough_lobes(problem_));
+    context_.report("Searching density and blur", 0.1);
     search_->find();
-    workshop_.report("Weighing statistics", 0.3);
+    context_.report("Weighing statistics", 0.3);
     settle();
-    if (moments_->is_rugged() && unknowns_.shots().size() > 1 && !parameters_["alpha"].is_held()) {
+    if (moments_->is_rugged() && problem_.shots().size() > 1 && !parameters_["alpha"].is_held()) {
       walk_alpha();
     }
     // The camera's terms can also mimic a lobe's odd shape, so they must leave no misfit.
-    const Refinement::Result freed = solve_freeing(doubted_);
+    const Refinement::Result freed = solve_freeing(optional_);
     if (freed.misfit > evident_misfit && (freed.mean_misfit > evident_misfit || has_tone_curve())) {
       return;
     }
     if (has_tone_curve()) {
-      std::erase_if(doubted_, is_of_tone);
+      std::erase_if(optional_, is_of_tone);
       start_from(solve_freeing(tone_).solution.x);
     }
     // They stand in for each other, so where one is there the others cannot be taken as absent.
-    if (const Names needed = refinement_->needed(doubted_, search_->bounds); !needed.empty()) {
+    if (const Names needed = refinement_->needed(optional_, search_->bounds); !needed.empty()) {
       const VectorXd start = solve_freeing(needed).solution.x;
-      doubted_.clear();
+      optional_.clear();
       start_from(start);
     }
   }
 
   /// Fall-off draws an off-centre highlight towards the middle, so the pose is found again.
   void start_from(const VectorXd& x) {
-    workshop_.report("Fitting the lens and the room", 0.6);
+    context_.report("Fitting the lens and the room", 0.6);
     pose(x);
     settle();
   }
 
   Trial finish() {
-    workshop_.report("Finding intervals", 0.8);
+    context_.report("Finding intervals", 0.8);
     const Refinement::Result refined = refine();
     // Fall-off and ambient light trade along a curved valley, which is longer than it looks from
     // here.
@@ -66,11 +66,11 @@ class Stages {
     findings_.solution = {refined.solution.x,
                           refined.solution.spread * square(is_in_valley ? 1.8 : 1.0) +
                               pose_spread_ + processing_spread(refined.solution.x)};
-    findings_.with_doubts = solve_freeing(doubted_).solution;
-    findings_.other_falloffs = other_falloffs(unknowns_, refined.solution.x);
+    findings_.with_optional = solve_freeing(optional_).solution;
+    findings_.other_falloffs = other_falloffs(problem_, refined.solution.x);
     findings_.density_lower_bound = findings_.has_sparkle ? NAN : search_->density_lower_bound();
-    Trial trial{unknowns_, findings_, refined, {}, moments_->is_large()};
-    for (std::size_t shot = 0; shot < unknowns_.shots().size(); ++shot) {
+    Trial trial{problem_, findings_, refined, {}, moments_->is_large()};
+    for (std::size_t shot = 0; shot < problem_.shots().size(); ++shot) {
       trial.statistics.push_back(moments_->matched(shot, refined.fitted, refined.deviations));
     }
     return trial;
@@ -83,7 +83,7 @@ class Stages {
   /// matter more the wider the lobe, and denoising. The sizes are those seen on simulated JPEGs.
   Eigen::MatrixXd processing_spread(const VectorXd& x) const {
     VectorXd reach = VectorXd::Zero(x.size());
-    const bool is_fitted = std::ranges::none_of(doubted_, is_of_tone);
+    const bool is_fitted = std::ranges::none_of(optional_, is_of_tone);
     const double in_alpha = is_fitted ? 0.17 * parameters_.get(x, "alpha") : 0.1;
     for (const auto& [name, size] :
          {std::pair{"alpha", in_alpha}, std::pair{"log_density", 0.55}}) {
@@ -94,16 +94,15 @@ class Stages {
 
   /// Starts a search from x, on rings about the highlights.
   void pose(const VectorXd& x) {
-    const Posed posed = find_pose(unknowns_, x, workshop_.options.anisotropic);
+    const Posed posed = find_pose(problem_, x, context_.options.anisotropic);
     pose_spread_ = posed.solution.spread;
     findings_.is_elliptical = posed.is_elliptical;
     refinement_.reset();
     search_.reset();
     moments_.reset();
-    moments_ =
-        std::make_unique<Moments>(workshop_.backend, workshop_.options.lut, unknowns_,
-                                  posed.solution.x, [this] { workshop_.report(nullptr, 0); });
-    search_ = std::make_unique<Search>(*moments_, posed.solution.x, doubted_);
+    moments_ = std::make_unique<Moments>(context_.backend, context_.options.lut, problem_,
+                                         posed.solution.x, [this] { context_.report(nullptr, 0); });
+    search_ = std::make_unique<Search>(*moments_, posed.solution.x, optional_);
   }
 
   void settle() {
@@ -131,7 +130,7 @@ class Stages {
 
   void linearize() {
     refinement_ = std::make_unique<Refinement>(*moments_, search_->x,
-                                               parameters_.freeing(search_->bounds, doubted_));
+                                               parameters_.freeing(search_->bounds, optional_));
   }
 
   Refinement::Result solve_freeing(const Names& names) const {
@@ -154,11 +153,11 @@ class Stages {
     }
   }
 
-  const Workshop& workshop_;
-  Unknowns unknowns_;
+  const FitContext& context_;
+  FitProblem problem_;
   const Parameters& parameters_;
-  Names tone_;     // those that are fitted
-  Names doubted_;  // held at their start
+  Names tone_;      // those that are fitted
+  Names optional_;  // held at their start
   std::unique_ptr<Moments> moments_;
   std::unique_ptr<Search> search_;
   std::unique_ptr<Refinement> refinement_;
@@ -168,11 +167,11 @@ class Stages {
 
 }  // namespace
 
-Trial run_trial(const Unknowns& unknowns, const Workshop& workshop,
+Trial run_trial(const FitProblem& problem, const FitContext& context,
                 const std::optional<VectorXd>& start) {
-  Stages stages(unknowns, workshop);
+  Stages stages(problem, context);
   start ? stages.start_from(*start) : stages.start_afresh();
   return stages.finish();
 }
 
-}  // namespace glintkit
+}  // namespace glintkit::detail

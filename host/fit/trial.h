@@ -1,12 +1,12 @@
 // The stages that lead from one start to a solution with its intervals.
 #pragma once
 
-#include "host/fit/refinement.h"
-#include "host/fit/verdict.h"
+#include "host/fit/moments/refinement.h"
+#include "host/fit/results/verdict.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 
-struct Workshop {
+struct FitContext {
   Backend& backend;
   const FitOptions& options;
   /// Takes a stage and the share done, or null to say only that work goes on.
@@ -14,15 +14,15 @@ struct Workshop {
 };
 
 struct Trial {
-  Unknowns unknowns;  // with the poses that it chose
+  FitProblem problem;  // with the poses that it chose
   Findings findings;
   Refinement::Result refined;
   std::vector<std::vector<MatchedStatistic>> statistics;  // of each photograph
   bool is_large;
 };
 
-/// With a start, the doubted parameters are free from the outset.
-Trial run_trial(const Unknowns& unknowns, const Workshop& workshop,
+/// With a start, the optional parameters are free from the outset.
+Trial run_trial(const FitProblem& problem, const FitContext& context,
                 const std::optional<Eigen::VectorXd>& start);
 
-}  // namespace glintkit
+}  // namespace glintkit::detail

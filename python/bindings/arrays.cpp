@@ -1,10 +1,11 @@
 // Borrows NumPy and DLPack arrays, and lends results through DLPack.
-#include "backend/errors.h"
+#include "backend/support/errors.h"
 #include "cuda/cuda_backend.h"
+#include "host/runtime/device.h"
 #include "python/bindings/bindings.h"
 #include "python/bindings/dlpack.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 /// A C-order array on a GPU, for callers whose own library cannot allocate a writable one.
@@ -21,7 +22,7 @@ struct GpuScope {
   std::optional<cuda::CurrentGpu> current;
 };
 
-int usable(int gpu) { return Device{Device::Kind::cuda, gpu}.choose(0); }
+int usable(int gpu) { return choose_memory({Device::Kind::cuda, gpu}, 0); }
 
 struct Borrowed {
   ArrayView view;
@@ -129,4 +130,4 @@ void bind_arrays(py::module_& module) {
            [](const DeviceArray& self) { return std::pair(dlpack::cuda_device, self.gpu); });
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

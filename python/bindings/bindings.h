@@ -1,15 +1,15 @@
 #pragma once
 
+#include <glintkit/capture.h>
+#include <glintkit/lut.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "backend/errors.h"
-#include "backend/threads.h"
-#include "host/lut.h"
-#include "host/rig.h"
+#include "backend/support/errors.h"
+#include "backend/support/threads.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 
 namespace py = pybind11;
 
@@ -38,13 +38,7 @@ std::span<const T> span_of(py::handle given) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
-inline std::uint32_t checked_seed(double seed) {
-  require(seed >= 0 && seed < 0x1p32 && seed == floor(seed), "seed is ", seed,
-          ", but must be a whole number from 0 to 4294967295");
-  return static_cast<std::uint32_t>(seed);
-}
-
-/// From glintkit.photograph.Rig.
+/// From glintkit.capture.rig.Rig.
 Rig rig_of(py::handle given);
 
 template <class T>
@@ -84,4 +78,4 @@ void bind_scene(py::module_& module);
 void bind_capture(py::module_& module);
 void bind_fit(py::module_& module);
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

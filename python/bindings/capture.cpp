@@ -1,9 +1,9 @@
-#include "host/capture.h"
+#include <glintkit/capture.h>
 
-#include "host/calibration.h"
+#include "host/capture/calibration.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 /// Pixels, a dark frame or None, and the exposure.
@@ -21,13 +21,14 @@ ImageShape shape_of(const RecordingFields& fields) {
 }
 
 py::array_t<float> develop_arrays(const std::vector<RecordingFields>& brackets, py::handle mask,
-                                  const Shading* shading) {
+                                  std::optional<const Shading*> shading) {
   std::vector<Recording> recordings(brackets.size());
   std::ranges::transform(brackets, recordings.begin(), recording_of);
   const ImageShape shape = shape_of(brackets.at(0));
   const auto used = span_of<std::uint8_t>(mask);
-  return to_numpy(without_gil([&] { return develop(recordings, shape, used, shading); }),
-                  {shape.height, shape.width, shape.channels});
+  return to_numpy(
+      without_gil([&] { return develop(recordings, shape, used, shading.value_or(nullptr)); }),
+      {shape.height, shape.width, shape.channels});
 }
 
 }  // namespace
@@ -70,4 +71,4 @@ void bind_capture(py::module_& module) {
   module.def("develop", develop_arrays);
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace glintkit::dlpack {
+namespace glintkit::detail::dlpack {
 
 inline constexpr const char* capsule_name = "dltensor";
 inline constexpr std::int32_t cuda_device = 2;
@@ -26,4 +26,4 @@ struct ManagedTensor {
   void (*deleter)(ManagedTensor*);
 };
 
-}  // namespace glintkit::dlpack
+}  // namespace glintkit::detail::dlpack

@@ -1,10 +1,11 @@
-#include "host/fit.h"
+#include <glintkit/fit.h>
 
 #include <bit>
 
+#include "host/capture/picture.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 using py::arg;
@@ -38,7 +39,7 @@ py::dict describe(const Estimates& estimates) {
 }
 
 py::dict describe(const FittedPhotograph& p) {
-  const Geometry& g = p.picture.frame.geometry;
+  const Geometry& g = p.picture.model->frame.geometry;
   const auto row = [](const Vec3<float>& v) { return std::array{v.x, v.y, v.z}; };
   const auto position = [](const Position& at) { return std::array{at.x, at.y, at.z, at.w}; };
   py::list quartiles;
@@ -63,7 +64,7 @@ py::dict describe(const FittedPhotograph& p) {
       arg("clipped_fraction") = p.clipped_fraction, arg("clipping_level") = p.clipping_level,
       arg("non_finite_pixels") = p.non_finite_pixels, arg("hot_pixels") = p.hot_pixels,
       arg("blemish_fraction") = static_cast<double>(p.blemish_pixels.size()) /
-                                p.picture.frame.width / p.picture.frame.height,
+                                p.picture.model->frame.width / p.picture.model->frame.height,
       arg("indices") = py::dict(arg("sparkles") = p.indices.sparkles,
                                 arg("sparkles_per_mm2") = number(p.indices.sparkles_per_mm2),
                                 arg("area_fraction") = number(p.indices.area_fraction),
@@ -108,17 +109,20 @@ py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
 py::array_t<float> render_array(const Picture& picture, const LutHandle& lut,
                                 const std::string& device) {
   return to_numpy(without_gil([&] { return render(picture, lut.lut, Device::named(device)); }),
-                  {picture.frame.height, picture.frame.width, 3});
+                  {picture.model->frame.height, picture.model->frame.width, 3});
 }
 
 }  // namespace
 
 void bind_fit(py::module_& module) {
-  using Bytes = std::array<std::uint8_t, sizeof(Picture)>;
+  using Bytes = std::array<std::uint8_t, sizeof(PictureModel)>;
   py::class_<Picture>(module, "Picture")
       .def("render", render_array)
-      .def(py::pickle([](const Picture& self) { return std::bit_cast<Bytes>(self); },
-                      [](const Bytes& bytes) { return std::bit_cast<Picture>(bytes); }));
+      .def(py::pickle([](const Picture& self) { return std::bit_cast<Bytes>(*self.model); },
+                      [](const Bytes& bytes) {
+                        return Picture{
+                            std::make_shared<PictureModel>(std::bit_cast<PictureModel>(bytes))};
+                      }));
   module.def("fit", fit_photographs);
   module.def("flash_picture", [](int width, int height, double fov_deg, double alpha,
                                  double log_density, double blur, int seed) {
@@ -126,4 +130,4 @@ void bind_fit(py::module_& module) {
   });
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

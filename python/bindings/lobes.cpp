@@ -1,9 +1,9 @@
-#include "backend/errors.h"
-#include "host/glint.h"
-#include "host/smooth_lobe.h"
+#include <glintkit/smooth_lobe.h>
+
+#include "host/materials/lobe_definition.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 using FourArrays = std::array<py::handle, 4>;
@@ -24,14 +24,14 @@ GlintArrays glint_arrays(const FourArrays& arrays) {
   return {view_of(arrays[0]), view_of(arrays[1]), view_of(arrays[2]), view_of(arrays[3])};
 }
 
-py::tuple summarize(const Glint& glint, const std::string& quantity, const FourArrays& given,
+py::tuple summarize(const Lobe& lobe, const std::string& quantity, const FourArrays& given,
                     const std::vector<float>& edges, const std::string& device,
                     std::uintptr_t stream, py::handle progress) {
   const GlintArrays arrays = glint_arrays(given);
-  const Shape grid = glint.grid(quantity_named(quantity), arrays).shape();
+  const Shape grid = lobe.grid(quantity_named(quantity), arrays).shape();
   GridSummary summary = without_gil([&] {
-    return glint.summarize(quantity_named(quantity), arrays, edges, device_on(device, stream),
-                           with_gil<double>(progress));
+    return lobe.summarize(quantity_named(quantity), arrays, edges, device_on(device, stream),
+                          with_gil<double>(progress));
   });
   const Shape shape(grid.end() - 3, grid.end());
   Shape histogram_shape = shape;
@@ -52,31 +52,18 @@ void bind_lobes(py::module_& module) {
         without_gil([&] { self.write(output, device_on(device, stream)); });
       });
 
-  py::class_<Glint>(module, "Glint")
-      .def(py::init([](double alpha_x, double alpha_y, double log_density, double relative_area,
-                       double max_anisotropy, double density_spread, double seed,
-                       double correlation, double slope_kernel, double level_bias,
-                       double fade_footprint, const LutHandle& lut) {
-        return Glint({alpha_x, alpha_y, log_density, relative_area, max_anisotropy, density_spread,
-                      checked_seed(seed), correlation, slope_kernel, level_bias, fade_footprint},
-                     lut.lut);
+  py::class_<Lobe>(module, "Lobe")
+      .def(py::init([](const std::string& kind, const ParameterValues& values) {
+        return lobe_kind(kind).make(values);
       }))
-      .def_property_readonly(
-          "numbers",
-          [](const Glint& self) {
-            const GlintParameters& p = self.parameters();
-            return py::make_tuple(
-                py::make_tuple(p.alpha_x, p.alpha_y), p.log_density, p.relative_area,
-                p.max_anisotropy, p.density_spread, p.seed, p.correlation, p.slope_kernel,
-                p.level_bias,
-                std::isinf(p.fade_footprint) ? std::nullopt : std::optional(p.fade_footprint));
-          })
+      .def_property_readonly("kind", [](const Lobe& self) { return self->kind.name; })
+      .def_property_readonly("values", [](const Lobe& self) { return self->values; })
       .def("samples",
-           [](const Glint& self, const std::string& quantity, const FourArrays& arrays) {
+           [](const Lobe& self, const std::string& quantity, const FourArrays& arrays) {
              return self.list(quantity_named(quantity), glint_arrays(arrays));
            })
       .def("grid",
-           [](const Glint& self, const std::string& quantity, const FourArrays& arrays) {
+           [](const Lobe& self, const std::string& quantity, const FourArrays& arrays) {
              return self.grid(quantity_named(quantity), glint_arrays(arrays));
            })
       .def("summarize", summarize);
@@ -96,4 +83,4 @@ void bind_lobes(py::module_& module) {
            });
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

@@ -1,6 +1,8 @@
+#include "lobes/glint/glint.h"
+#include "lobes/glint/lut/tables.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 
 void bind_lut(py::module_& module) {
   py::class_<LutHandle>(module, "Lut")
@@ -22,12 +24,15 @@ void bind_lut(py::module_& module) {
       .def("mips", [](const LutHandle& self) {
         const auto [levels, rows, resolution] = self.lut->shape();
         py::list mips;
-        for (int mip = 0; mip <= self.lut->last_mip(); ++mip) {
-          mips.append(
-              to_numpy(self.lut->mip(mip), {levels, rows, resolution >> mip}).view("float16"));
+        for (int mip = 0; mip <= LutTables::of(self.lut).last_mip(); ++mip) {
+          mips.append(to_numpy(LutTables::of(self.lut).mip(mip), {levels, rows, resolution >> mip})
+                          .view("float16"));
         }
         return mips;
       });
+  module.def("make_glint", [](const ParameterValues& values, const LutHandle& lut) -> Lobe {
+    return make_glint(values, lut.lut);
+  });
   module.def("check_lut_shape", check_lut_shape);
   module.def("bake_lut", [](const std::string& preset, const std::string& device,
                             std::int64_t levels, std::int64_t rows, std::int64_t resolution,
@@ -39,4 +44,4 @@ void bind_lut(py::module_& module) {
   });
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

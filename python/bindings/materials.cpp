@@ -1,9 +1,10 @@
-#include "host/fitted_paint.h"
-#include "host/maps.h"
-#include "host/presets.h"
+#include <glintkit/fit.h>
+#include <glintkit/presets.h>
+
+#include "host/materials/maps.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 using GivenArrays = std::map<std::string, py::handle>;
@@ -38,41 +39,32 @@ void bind_parameters(py::module_& module) {
       .value("cook_torrance", Workflow::cook_torrance)
       .value("paint", Workflow::paint)
       .value("lobe", Workflow::lobe);
-  py::enum_<Distribution>(module, "Distribution")
-      .value("ggx", Distribution::ggx)
-      .value("beckmann", Distribution::beckmann)
-      .value("fuzz", Distribution::fuzz);
   py::enum_<Masking>(module, "Masking")
       .value("smith", Masking::smith)
       .value("smith_approximate", Masking::smith_approximate)
       .value("schlick_ggx", Masking::schlick_ggx)
       .value("v_cavity", Masking::v_cavity);
-  using P = MaterialParameters;
-  py::class_<P>(module, "MaterialParameters")
-      .def(py::init<>())
-      .def_readwrite("workflow", &P::workflow)
-      .def_readwrite("base_color", &P::base_color)
-      .def_readwrite("metallic", &P::metallic)
-      .def_readwrite("specular", &P::specular)
-      .def_readwrite("lobe_color", &P::lobe_color)
-      .def_readwrite("is_monochrome", &P::is_monochrome)
-      .def_readwrite("distribution", &P::distribution)
-      .def_readwrite("alpha_x", &P::alpha_x)
-      .def_readwrite("alpha_y", &P::alpha_y)
-      .def_readwrite("masking", &P::masking)
-      .def_readwrite("glint", &P::glint)
-      .def_readwrite("direction_deg", &P::direction_deg)
-      .def_readwrite("sparkle_tint", &P::sparkle_tint)
-      .def_readwrite("energy_compensation", &P::energy_compensation)
-      .def_readwrite("fuzz", &P::fuzz)
-      .def_readwrite("fuzz_color", &P::fuzz_color)
-      .def_readwrite("fuzz_alpha", &P::fuzz_alpha)
-      .def_readwrite("coat", &P::coat)
-      .def_readwrite("coat_alpha", &P::coat_alpha)
-      .def_readwrite("coat_index", &P::coat_index)
-      .def_readwrite("coat_color", &P::coat_color)
-      .def_readwrite("coat_shading", &P::coat_shading)
-      .def_readwrite("occlusion", &P::occlusion);
+  py::class_<TableEntry>(module, "Parameter")
+      .def_readonly("name", &TableEntry::name)
+      .def_readonly("low", &TableEntry::low)
+      .def_readonly("high", &TableEntry::high)
+      .def_readonly("meaning", &TableEntry::meaning)
+      .def_readonly("usual", &TableEntry::usual)
+      .def_property_readonly("form",
+                             [](const TableEntry& self) {
+                               return std::array{"number", "color", "pair",
+                                                 "flag",   "whole", "map_only"}[static_cast<int>(
+                                   self.form)];
+                             })
+      .def_property_readonly("is_width",
+                             [](const TableEntry& self) { return self.has(trait::width); });
+  module.def("lobe_parameters", [](const std::string& kind) { return lobe_kind(kind).parameters; });
+  module.def("material_parameters", [](Workflow workflow) {
+    ParameterTable table = material_table();
+    std::erase_if(
+        table, [&](const TableEntry& entry) { return (entry.takers & taker_of(workflow)) == 0; });
+    return table;
+  });
 }
 
 }  // namespace
@@ -80,7 +72,19 @@ void bind_parameters(py::module_& module) {
 void bind_materials(py::module_& module) {
   bind_parameters(module);
   py::class_<Material>(module, "Material")
-      .def(py::init<const MaterialParameters&>())
+      .def(py::init([](Workflow workflow, const ParameterValues& values, const Lobe& lobe,
+                       std::optional<Masking> masking, bool is_monochrome) {
+        MaterialParameters given = struct_of(values, material_rows);
+        given.workflow = workflow;
+        given.glint = lobe;
+        given.masking = masking;
+        given.is_monochrome = is_monochrome;
+        return Material(given);
+      }))
+      .def_property_readonly("workflow", [](const Material& self) { return self->given.workflow; })
+      .def_property_readonly(
+          "values", [](const Material& self) { return values_of(self->given, material_rows); })
+      .def_property_readonly("lobe", [](const Material& self) { return self->lobe; })
       .def_property_readonly("has_glints", &Material::has_glints)
       .def("samples",
            [](const Material& self, const std::string& call, const GivenArrays& given) {
@@ -96,16 +100,16 @@ void bind_materials(py::module_& module) {
              return self.grid(reflection_named(quantity), named_arrays(given));
            })
       .def("map_limits", [](const Material& self, const std::string& name) {
-        const MapKind& kind = map_kind(self, name);
-        const Setting& setting = self.model()[kind.fields[0]];
-        return std::tuple(setting.low, setting.high, kind.components);
+        const MapKind kind = map_kind(self, name);
+        return std::tuple(kind.parameter->low, kind.parameter->high, element_count(kind.item()));
       });
   module.def("preset_names", preset_names);
-  module.def("preset", preset);
+  module.def("preset", [](const std::string& name) { return Material(preset(name)); });
   module.def("fitted_paint", [](const GivenEstimates& parameters, const GivenEstimates& colors,
                                 const LutHandle& lut, bool is_calibrated) {
-    return fitted_paint(estimates_of(parameters), estimates_of(colors), lut.lut, is_calibrated);
+    return Material(
+        fitted_paint(estimates_of(parameters), estimates_of(colors), lut.lut, is_calibrated));
   });
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

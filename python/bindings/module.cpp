@@ -1,10 +1,11 @@
-#include "backend/errors.h"
-#include "backend/threads.h"
-#include "cpu/cpu_backend.h"
+#include "backend/support/errors.h"
+#include "backend/support/threads.h"
+#include "cpu/device.h"
 #include "cuda/cuda_backend.h"
+#include "host/runtime/device.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 using py::arg;
@@ -21,16 +22,16 @@ py::list list_gpus() {
 py::dict describe_machine() {
   return py::dict(arg("threads") = thread_count(), arg("simd") = cpu::instruction_set(),
                   arg("simd_supported") = cpu::instruction_sets(),
-                  arg("built_with_cuda") = cuda::is_built(), arg("gpus") = list_gpus(),
+                  arg("built_with_cuda") = cuda::is_built, arg("gpus") = list_gpus(),
                   arg("cuda_problem") = cuda_problem());
 }
 
 /// The GPU that a long job would run on, or -1 for the CPU.
-int choose_gpu(const std::string& device) { return Device::named(device).choose(1e9); }
+int choose_gpu(const std::string& device) { return choose_memory(Device::named(device), 1e9); }
 
 py::dict time_memory(const std::string& device, std::int64_t bytes) {
-  const Backend::MemoryTimes times = without_gil(
-      [&] { return Device::named(device).backend(choose_gpu(device))->time_memory(bytes); });
+  const Backend::MemoryTimes times =
+      without_gil([&] { return choose_backend(Device::named(device), 1e9)->time_memory(bytes); });
   return py::dict(arg("fill") = times.fill, arg("copy") = times.copy,
                   arg("to_host") = times.to_host, arg("from_host") = times.from_host);
 }
@@ -41,8 +42,8 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = GLINTKIT_VERSION;
   py::register_exception<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
   bind_arrays(module);
-  bind_lut(module);
   bind_lobes(module);
+  bind_lut(module);
   bind_materials(module);
   bind_scene(module);
   bind_capture(module);
@@ -55,4 +56,4 @@ PYBIND11_MODULE(_core, module) {
   module.def("synchronize", cuda::synchronize, py::call_guard<py::gil_scoped_release>());
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

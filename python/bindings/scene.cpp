@@ -1,8 +1,7 @@
-#include "host/scene.h"
-
+#include "host/render/texture.h"
 #include "python/bindings/bindings.h"
 
-namespace glintkit::bindings {
+namespace glintkit::detail::bindings {
 namespace {
 
 template <class Image>
@@ -24,7 +23,7 @@ void bind_scene(py::module_& module) {
                      position.value_or(Rgb{}), irradiance};
       }));
   module.def("check_image_size", check_image_size);
-  // `given` is glintkit.scene.Scene.settings.
+  // `given` is glintkit.scene.scene.Scene.settings.
   module.def(
       "render", [](const Material& material, const py::dict& given,
                    std::map<std::string, Texture> maps, double uv_width, double light_turn_deg) {
@@ -41,4 +40,4 @@ void bind_scene(py::module_& module) {
       });
 }
 
-}  // namespace glintkit::bindings
+}  // namespace glintkit::detail::bindings

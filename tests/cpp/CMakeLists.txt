@@ -4,7 +4,7 @@ include(GoogleTest)
 add_executable(glintkit_tests
   architectures_test.cpp evaluation_test.cpp fit_test.cpp grid_plan_test.cpp least_squares_test.cpp
   material_test.cpp model_test.cpp rig_test.cpp threads_test.cpp)
-target_link_libraries(glintkit_tests PRIVATE glintkit Eigen3::Eigen GTest::gtest_main)
+target_link_libraries(glintkit_tests PRIVATE glintkit glintkit_internals Eigen3::Eigen GTest::gtest_main)
 gtest_discover_tests(glintkit_tests NO_PRETTY_VALUES)
 
 foreach(isa avx2 avx512)

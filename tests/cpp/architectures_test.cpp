@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 namespace {
 
 TEST(Architectures, AGpuWithoutCodeIsNamed) {
@@ -14,4 +14,4 @@ TEST(Architectures, AGpuWithoutCodeIsNamed) {
 }
 
 }  // namespace
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

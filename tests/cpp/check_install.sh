@@ -5,6 +5,7 @@ set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$1" --install "$2" --component library --prefix "$work/prefix"
+[ "$(ls "$work/prefix/include")" = glintkit ]
 cp -r "$3/examples" "$work"
 "$1" -S "$work/examples" -B "$work/build" -DCMAKE_PREFIX_PATH="$work/prefix"
 "$1" --build "$work/build" --parallel 2

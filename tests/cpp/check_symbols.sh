@@ -5,5 +5,5 @@ set -eu
 isa=$1
 shift
 symbols=$(nm --demangle --defined-only --extern-only "$@")
-echo "$symbols" | grep -q "cpu::$isa::kernels"
+echo "$symbols" | grep -q "cpu::$isa::Isa"
 ! echo "$symbols" | grep ' [TW] ' | grep -v -e "cpu::$isa::" -e __clang_call_terminate

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <random>
 
-#include "host/glint.h"
-#include "host/smooth_lobe.h"
-#include "model/glint.h"
+#include <glintkit/smooth_lobe.h>
+#include "lobes/glint/filter.h"
+#include "lobes/glint/glint.h"
 #include "tests/cpp/on_each_device.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 class Evaluating : public OnEachDevice {
@@ -36,14 +36,15 @@ class Evaluating : public OnEachDevice {
   /// Compares every 97th value with the model in double precision.
   void expect_parity(const Glint& glint, const std::vector<float>& values) const {
     ASSERT_EQ(std::ssize(values), side * side * footprints * lights * views);
+    const GlintModel model = model_on(glint);
     std::vector<double> errors;
     for (std::int64_t i = 0; i < std::ssize(values); i += 97) {
       const Footprint<float>& footprint = footprints_[i / views / lights % footprints];
       const double exact = glint_value<double>(
-          glint.model(), Quantity::brdf, wide(uv_[i / views / lights / footprints]),
+          model, Quantity::brdf, wide(uv_[i / views / lights / footprints]),
           {wide(footprint.dx), wide(footprint.dy)},
           directions(wide(directions_[i / views % lights]), wide(directions_[lights + i % views])));
-      errors.push_back(abs(values[i] - exact) / (exact + 0.01 * glint.model().alpha.peak));
+      errors.push_back(abs(values[i] - exact) / (exact + 0.01 * model.alpha.peak));
     }
     std::ranges::sort(errors);
     EXPECT_LT(errors[errors.size() / 2], 1e-3);
@@ -95,4 +96,4 @@ TEST_P(Evaluating, SmoothLobesAreReciprocal) {
 GLINTKIT_ON_EACH_DEVICE(Evaluating);
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

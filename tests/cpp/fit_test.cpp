@@ -1,23 +1,26 @@
-#include "host/fit.h"
+#include <glintkit/fit.h>
 
+#include "host/capture/picture.h"
+#include "host/capture/rig.h"
 #include "tests/cpp/on_each_device.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 using Fitting = OnEachDevice;
 
 TEST_P(Fitting, RecoversASampleSeenInPerspectiveWithTheLightAside) {
   constexpr int side = 384;
-  Picture picture =
-      flash_picture({.width = side, .height = side, .alpha = 0.25, .log_density = 17});
+  PictureModel picture =
+      *flash_picture({.width = side, .height = side, .alpha = 0.25, .log_density = 17}).model;
   const Rig rig{.width = side,
                 .height = side,
                 .fov_deg = 50,
                 .camera = {0.3, 0.1, 1},
                 .light = {{-0.4, 0, 1.2, 1}}};
   picture.frame.geometry = geometry_of(rig);
-  const std::vector<float> pixels = render(picture, default_lut(), device());
+  const std::vector<float> pixels =
+      render({std::make_shared<PictureModel>(picture)}, default_lut(), device());
 
   const FitResult result = fit({{pixels, 3, rig}}, {.device = device()});
   EXPECT_EQ(result.status, FitStatus::ok);
@@ -40,4 +43,4 @@ TEST_P(Fitting, ARenderIsTheSameOnEveryDevice) {
 GLINTKIT_ON_EACH_DEVICE(Fitting);
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

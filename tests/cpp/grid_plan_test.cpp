@@ -1,15 +1,15 @@
-#include "cuda/grid_plan.h"
+#include "cuda/glint/grid_plan.h"
 
 #include <gtest/gtest.h>
 
-#include "host/glint.h"
+#include "lobes/glint/glint.h"
 
-namespace glintkit::cuda {
+namespace glintkit::detail::cuda {
 namespace {
 
 GridPlan plan_for(const UvBounds& bounds) {
   const Footprint<float> footprints[] = {{{1e-5F, 0}, {0, 1e-5F}}, {{4e-3F, 2e-3F}, {0, 1e-3F}}};
-  return plan_grid(Glint({}).model(), bounds, 1 << 20, footprints, 256);
+  return plan_grid(model_on(Glint({})), bounds, 1 << 20, footprints, 256);
 }
 
 TEST(GridPlan, TabulatesOnlyTheFootprintsThatShareCells) {
@@ -21,7 +21,7 @@ TEST(GridPlan, TabulatesOnlyTheFootprintsThatShareCells) {
 }
 
 TEST(GridPlan, ATableHoldsEveryCellThatACornerReaches) {
-  const GlintModel glint = Glint({}).model();
+  const GlintModel glint = model_on(Glint({}));
   const UvBounds bounds{{-0.37F, 5.1F}, {0.4F, 5.9F}};
   const GridPlan plan = plan_for(bounds);
   ASSERT_FALSE(plan.tabulated.empty());
@@ -37,4 +37,4 @@ TEST(GridPlan, ATableHoldsEveryCellThatACornerReaches) {
 }
 
 }  // namespace
-}  // namespace glintkit::cuda
+}  // namespace glintkit::detail::cuda

@@ -1,8 +1,8 @@
-#include "host/fit/least_squares.h"
+#include "host/fit/problem/least_squares.h"
 
 #include <gtest/gtest.h>
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 using Eigen::MatrixXd;
@@ -45,4 +45,4 @@ TEST(LeastSquares, BacksAwayFromANonFiniteStepAndReportsANonFiniteStart) {
 }
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

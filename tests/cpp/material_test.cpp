@@ -1,10 +1,12 @@
 #include <numeric>
 
-#include "host/presets.h"
-#include "host/scene.h"
+#include <glintkit/presets.h>
+#include <glintkit/scene.h>
+
+#include "model/microfacet/sampling.h"
 #include "tests/cpp/on_each_device.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 class Materials : public OnEachDevice {};
@@ -68,7 +70,17 @@ TEST_P(Materials, SampledLightsHaveADensity) {
   }
 }
 
+TEST(MaterialParameters, OneThatTheWorkflowDoesNotTakeIsAnError) {
+  EXPECT_THROW(Material({.workflow = Workflow::paint, .metallic = 1}), std::invalid_argument);
+  EXPECT_THROW(Material({.workflow = Workflow::cook_torrance, .specular = 1}),
+               std::invalid_argument);
+  EXPECT_THROW(Material({.workflow = Workflow::paint, .lobe_color = {1, 0, 0}}),
+               std::invalid_argument);
+  EXPECT_THROW(Material({.workflow = Workflow::lobe, .coat = 1}), std::invalid_argument);
+  EXPECT_THROW(Material({.sparkle_tint = 1}), std::invalid_argument);
+}
+
 GLINTKIT_ON_EACH_DEVICE(Materials);
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

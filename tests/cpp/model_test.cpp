@@ -3,9 +3,11 @@
 #include <random>
 #include <set>
 
-#include "host/glint.h"
+#include "lobes/glint/cell.h"
+#include "lobes/glint/glint.h"
+#include "lobes/glint/lut/tables.h"
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 TEST(Half, EveryFiniteValueRoundTripsAndTiesGoToEven) {
@@ -41,7 +43,7 @@ TEST(Permute, IsAPermutation) {
 }
 
 TEST(CellWalk, VisitsEveryCellUnderTheEllipseOnce) {
-  const GlintModel glint = Glint({.max_anisotropy = 64}).model();
+  const GlintModel glint = model_on(Glint({.max_anisotropy = 64}));
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::normal_distribution<double> normal(0, 1e-3);
   for (int trial = 0; trial < 300; ++trial) {
@@ -72,7 +74,7 @@ TEST(Cell, ExtremeHashesAndSlopesStayInTheirRow) {
   EXPECT_EQ(pick(0xFFFFFFFFU, 192U), 191U);
   const std::vector<float> values{1, 2, 3, 4, 100, 200, 300, 400};
   const Lut lut = make_lut({1, 2, 4}, values);
-  const LutView view = lut->view();
+  const LutView view = LutTables::of(lut).view();
   EXPECT_EQ(view.read(4U, 0.0F, true).value(), 100);
   EXPECT_FLOAT_EQ(view.read(0U, 1.0F, true).value(), 1.5F);
   EXPECT_EQ(view.read(0U, view.reach, true).value(), 4);
@@ -80,4 +82,4 @@ TEST(Cell, ExtremeHashesAndSlopesStayInTheirRow) {
 }
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <glintkit/device.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 
-#include "host/device.h"
-
-namespace glintkit {
+namespace glintkit::detail {
 
 class OnEachDevice : public testing::TestWithParam<std::string> {
  protected:
@@ -25,4 +24,4 @@ class OnEachDevice : public testing::TestWithParam<std::string> {
   INSTANTIATE_TEST_SUITE_P(Devices, suite, testing::Values("cpu", "cuda"), \
                            [](const auto& test) { return test.param; })
 
-}  // namespace glintkit
+}  // namespace glintkit::detail

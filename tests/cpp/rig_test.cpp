@@ -1,8 +1,8 @@
-#include "host/rig.h"
+#include "host/capture/rig.h"
 
 #include <gtest/gtest.h>
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 TEST(Rig, AFootprintIsTheDerivativeOfUv) {
@@ -44,4 +44,4 @@ TEST(Rig, TheCornersOfASquareOnViewGiveThatView) {
 }
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

@@ -1,4 +1,4 @@
-#include "backend/threads.h"
+#include "backend/support/threads.h"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-namespace glintkit {
+namespace glintkit::detail {
 namespace {
 
 TEST(ParallelFor, NestedAndConcurrentLoopsVisitEachIndexOnce) {
@@ -43,4 +43,4 @@ TEST(ParallelFor, AnExceptionStopsTheLoopAndReachesTheCaller) {
 }
 
 }  // namespace
-}  // namespace glintkit
+}  // namespace glintkit::detail

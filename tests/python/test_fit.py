@@ -38,8 +38,9 @@ def test_captures_of_the_published_model(device, shared, name):
 
 @pytest.mark.parametrize("family", ["flash", "jpeg"])
 def test_a_part_of_the_accuracy_study(device, family):
+    """benchmarks/fit_accuracy.py has the whole."""
     statuses, errors = zip(
-        *(trial(family, seed, device=device) for seed in range(500, 510)), strict=True
+        *(trial(family, seed, device=device) for seed in range(500, 503)), strict=True
     )
     summary = summarize(errors)
     assert set(statuses) == {"ok"}
@@ -51,7 +52,7 @@ def test_a_part_of_the_accuracy_study(device, family):
 
 @pytest.mark.parametrize("family", ["three_angles", "nine_lights", "cylinder"])
 def test_lab_geometries(device, family):
-    capture, glint = FAMILIES[family](500)
+    capture, glint = FAMILIES[family](500, **({"size": 256} if family == "nine_lights" else {}))
     result = gk.fit(capture, device=device)
     assert result.status == "ok"
     assert result.alpha.value == pytest.approx(glint.alpha[0], rel=0.01)

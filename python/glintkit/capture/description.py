@@ -23,6 +23,9 @@ from glintkit.common.checks import errors_prefixed
 from glintkit.io.documents import read_toml
 from glintkit.io.paths import PathLike, expanded, path_of
 from glintkit.io.validation import validated
+from glintkit.materials.materials import Paint
+
+_COAT_INDEX = next(each for each in Paint.table if each.name == "coat_index")
 
 
 def _source(value: object, info: ValidationInfo) -> object:
@@ -177,7 +180,7 @@ class Image(Setup, Bracket):
 class Settings(Table):
     anisotropic: bool | None = None
     relative_area: bool = False
-    coat_index: Annotated[Number, Field(ge=1, le=3)] | None = None
+    coat_index: Annotated[Number, Field(ge=_COAT_INDEX.low, le=_COAT_INDEX.high)] | None = None
     fixed: dict[str, Number] = {}
     bounds: dict[str, Point] = {}
 

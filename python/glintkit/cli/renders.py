@@ -19,13 +19,14 @@ class RenderCommand(TyperCommand):
     """Its help ends with lists that need NumPy, and so are made only when it is shown."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from glintkit.materials.lobes import LOBES, GlintLobe
         from glintkit.materials.materials import KINDS
 
-        shared = gk.Material._parameter_names()
+        owners = KINDS | {name: kind for name, kind in LOBES.items() if issubclass(kind, GlintLobe)}
+        own = {label: kind._parameter_names() for label, kind in owners.items()}
+        shared = [name for name in own["paint"] if all(name in own[label] for label in KINDS)]
         names = {"any material": [name for name in shared if name != "glint"]}
-        for label, kind in KINDS.items():
-            names[label] = [name for name in kind._parameter_names() if name not in shared]
-        names["with glints"] = [name for name in gk.Glint._parameter_names() if name not in shared]
+        names |= {label: [name for name in own[label] if name not in shared] for label in own}
         with formatter.section("Presets"):
             formatter.write_text(", ".join(gk.PRESETS))
         with formatter.section("Names for --set"):

@@ -25,7 +25,7 @@ class Placement:
     @property
     def log_density(self) -> float:
         """The density per unit of the mesh's UV area, which is uv_scale^2 units of the paint's."""
-        return self.glint.log_density + 2 * math.log(self.uv_scale)
+        return float(self.glint.log_density) + 2 * math.log(self.uv_scale)
 
     def origin(self) -> dict[str, Any] | None:
         """What a fit says of where its numbers hold."""

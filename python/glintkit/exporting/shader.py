@@ -8,35 +8,26 @@ from typing import Any
 import numpy as np
 
 from glintkit.exporting.placement import Placement
-from glintkit.exporting.target import Files, Quantities, Target, quantity, template_bytes
+from glintkit.exporting.target import (
+    Files,
+    Quantities,
+    Target,
+    density_on_mesh,
+    quantities,
+    quantity,
+    template_bytes,
+)
 from glintkit.fitting.results import FitResult
 from glintkit.lut.atlas import atlas_of
 from glintkit.lut.lut import Lut
 
-# The fields of the shader's GlintkitPaint, but for those of the LUT, with their units. Each holds
-# the parameter of the same name, except uv_scale, which belongs to the Placement.
-_UNITS = {
-    "base_color": "linear RGB albedo of the Lambertian base",
-    "flake_color": "linear RGB weight of the glint lobe",
-    "sparkle_tint": "how far a sparkle's colour strays, 0 to 1",
-    "alpha": "Beckmann widths along and across the direction",
-    "direction_deg": "degrees from tangent towards bitangent",
-    "correlation": "of the two slopes, -1 to 1",
-    "log_density": "natural log of microfacets per unit of mesh UV area",
-    "uv_scale": "UV units of the cells' grid per mesh UV unit",
-    "density_spread": "standard deviation in LUT levels",
-    "relative_area": "share of cells that hold microfacets",
-    "max_anisotropy": "largest ratio of a footprint's axes",
-    "level_bias": "pyramid levels added to a footprint's own",
-    "fade_footprint": "UV units beyond which glints fade; 0 for never",
-    "seed": "32-bit offset to every cell's seed",
-    "coat": "weight of the coat's highlight",
-    "coat_color": "linear RGB factor on that highlight",
-    "coat_alpha": "GGX width",
-    "coat_index": "refractive index",
-    "coat_shading": "how far the coat dims the rest, 0 to 1",
-    "occlusion": "factor on the whole BRDF",
-}
+# The parameters that the shader's GlintkitPaint has, under the same names.
+_FIELDS = (
+    *("base_color", "flake_color", "sparkle_tint", "alpha", "direction_deg", "correlation"),
+    *("log_density", "density_spread", "relative_area", "max_anisotropy", "level_bias"),
+    *("fade_footprint", "seed", "coat", "coat_color", "coat_alpha", "coat_index", "coat_shading"),
+    "occlusion",
+)
 
 
 def _landmark(lut: Lut) -> tuple[float, float, float]:
@@ -67,15 +58,15 @@ class Shader(Target):
 
     stem = "glintkit_paint"
     instructions = "shader.txt.jinja"
-    writes = _UNITS.keys() - {"uv_scale"} | {"glint", "lut"}
+    writes = frozenset({*_FIELDS, "glint", "lut"})
 
     def parameters(self, placed: Placement, engine_fit: FitResult | None) -> Quantities:
-        glint, lut = placed.glint, placed.glint.lut
-        values = placed.paint.parameters() | glint.parameters()
-        values.update(log_density=placed.log_density, uv_scale=placed.uv_scale)
-        values.update(fade_footprint=glint.fade_footprint or 0.0, seed=int(glint.seed))
+        lut, fade = placed.glint.lut, placed.glint.fade_footprint or 0.0
         levels, rows, resolution = lut.values.shape
-        return {name: quantity(values[name], unit) for name, unit in _UNITS.items()} | {
+        return quantities(placed, *_FIELDS) | {
+            "log_density": density_on_mesh(placed),
+            "fade_footprint": quantity(fade, "UV units beyond which glints fade; 0 for never"),
+            "uv_scale": quantity(placed.uv_scale, "UV units of the cells' grid per mesh UV unit"),
             "lut_levels": quantity(levels, "count"),
             "lut_rows": quantity(rows, "count on each level"),
             "lut_resolution": quantity(resolution, "texels in a row"),

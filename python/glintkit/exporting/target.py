@@ -21,6 +21,17 @@ def quantity(value: object, unit: str) -> dict[str, Any]:
     return {"value": list(value) if isinstance(value, tuple) else value, "unit": unit}
 
 
+def quantities(placed: Placement, *names: str) -> Quantities:
+    """These parameters of the paint or of its Glint, as the core's tables describe them."""
+    values = placed.paint.parameters() | placed.glint.parameters()
+    meanings = {each.name: each.meaning for each in (*Paint.table, *Glint.table)}
+    return {name: quantity(values[name], meanings[name]) for name in names}
+
+
+def density_on_mesh(placed: Placement) -> dict[str, Any]:
+    return quantity(placed.log_density, "natural log of microfacets per unit of mesh UV area")
+
+
 def template_bytes(template: str, /, **values: object) -> bytes:
     return fill_template(Path(__file__).with_name(template), **values).encode("utf-8", "replace")
 
@@ -65,9 +76,12 @@ class Target(ABC):
             raise ValueError(
                 "this paint has a GGX lobe and no glint, which the shader does not draw"
             )
-        usual = type(glint)(alpha=glint.alpha).parameters()
-        changed = [name for name, value in glint.parameters().items() if value != usual[name]]
-        for name in reversed([*changed, *material.changed_parameters()]):  # outer layers first
+        if not isinstance(glint, Glint):
+            raise ValueError(
+                f"this paint has {type(glint).__name__}, which the shader does not draw"
+            )
+        changed = [*glint.changed_parameters(), *material.changed_parameters()]
+        for name in reversed(changed):  # outer layers first
             if name not in self.writes and name not in self.unused:
                 raise ValueError(f"this paint has {name}, which the shader does not draw")
         return material, glint

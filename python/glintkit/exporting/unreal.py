@@ -4,7 +4,7 @@ import math
 
 from glintkit.common.checks import numbers
 from glintkit.exporting.placement import Placement
-from glintkit.exporting.target import Quantities, Target, quantity
+from glintkit.exporting.target import Quantities, Target, density_on_mesh, quantities, quantity
 from glintkit.fitting.findings import Estimate
 from glintkit.fitting.results import FitResult
 from glintkit.lut.lut import are_same_lut
@@ -39,27 +39,22 @@ class Unreal(Target):
             glint.relative_area * each for each in numbers("flake_color", paint.flake_color, 3)
         )
         parameters = {
-            "base_color": quantity(paint.base_color, "linear RGB albedo of the Lambertian base"),
+            **quantities(placed, "base_color"),
             "flake_color": quantity(
                 mean_flakes, "linear RGB mean reflectance, alike at every angle"
             ),
             "roughness": quantity(
                 math.sqrt(math.prod(glint.roughness)), "square root of the flakes' Beckmann alpha"
             ),
-            "coat": quantity(paint.coat, "weight of the coat's highlight"),
-            "coat_color": quantity(paint.coat_color, "linear RGB factor on that highlight"),
+            **quantities(placed, "coat", "coat_color"),
             "coat_roughness": quantity(paint.coat_roughness, "square root of the coat's GGX alpha"),
-            "coat_index": quantity(paint.coat_index, "refractive index"),
-            "log_density": quantity(
-                placed.log_density, "natural log of microfacets per unit of mesh UV area"
-            ),
+            **quantities(placed, "coat_index"),
+            "log_density": density_on_mesh(placed),
         }
         if glint.alpha[0] != glint.alpha[1]:
             parameters |= {
                 "roughness_xy": quantity(glint.roughness, "along and across the direction"),
-                "direction_deg": quantity(
-                    paint.direction_deg, "degrees from tangent towards bitangent"
-                ),
+                **quantities(placed, "direction_deg"),
             }
         return parameters | (_calibration(placed, engine_fit) if engine_fit else {})
 

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,10 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from glintkit import _core
 from glintkit.arrays.evaluation import borrow
 from glintkit.arrays.spaces import Array, space_of
-from glintkit.common.checks import Color, number, numbers
-from glintkit.io.paths import PathLike
-from glintkit.lut.lut import Lut, resolve_lut
-from glintkit.materials.parameters import Width, alphas, masking_named
+from glintkit.common.checks import Color, numbers
+from glintkit.lut.lut import resolve_lut
+from glintkit.materials.parameters import (
+    Table,
+    alphas,
+    core_values,
+    declare_fields,
+    masking_named,
+    python_values,
+)
 from glintkit.materials.reflector import Quantity, Reflector
 from glintkit.presenting.progress import Report, reporter
 
@@ -23,21 +29,35 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class _Lobe(Reflector):
-    alpha: tuple[float, float]
+class Lobe(Reflector):
+    """A distribution of normals. A subclass names its `kind` in the core, and gets its fields."""
 
-    @property
-    def roughness(self) -> tuple[float, float]:
-        return math.sqrt(self.alpha[0]), math.sqrt(self.alpha[1])
+    kind: ClassVar[str]
+    table: ClassVar[Table]
+    lobe_core: _core.Lobe
 
-    def _set_core(self, color: Sequence[float], **settings: object) -> None:
-        given = _core.MaterialParameters()
-        given.workflow, given.is_monochrome = _core.Workflow.lobe, len(color) == 1
-        given.lobe_color = tuple(color) * (3 // len(color))
-        given.alpha_x, given.alpha_y = self.alpha
-        for name, value in settings.items():
-            setattr(given, name, value)
-        vars(self)["core"] = _core.Material(given)
+    def __init_subclass__(cls, kind: str = "") -> None:
+        if kind:
+            cls.kind = kind
+            cls.table = declare_fields(cls, _core.lobe_parameters(kind))
+            LOBES[kind] = cls
+
+    def __post_init__(self) -> None:
+        self._set_core(_core.Lobe(self.kind, core_values(self.table, vars(self))))
+
+    def _set_core(
+        self, lobe: _core.Lobe, color: Sequence[float] = (1,), masking: str | None = None
+    ) -> None:
+        term = None if masking is None else masking_named(masking)
+        rgb = {"f0": tuple(color) * (3 // len(color))}
+        core = _core.Material(_core.Workflow.lobe, rgb, lobe, term, len(color) == 1)
+        vars(self).update(python_values(self.table, lobe.values), lobe_core=lobe, core=core)
+        alpha = numbers("alpha", self.alpha, 2)
+        vars(self).update(alpha=alpha, roughness=tuple(map(math.sqrt, alpha)))
+        vars(self)["_plain"] = lobe if core.has_glints else None
+
+
+LOBES: dict[str, type[Lobe]] = {}
 
 
 @dataclass(frozen=True)
@@ -78,67 +98,8 @@ class Diagnosis:
         return self.values[..., 4]
 
 
-@dataclass(frozen=True, init=False)
-class Glint(_Lobe):
-    """The glint lobe of Chermain et al. 2020, with V-cavity masking and F = 1.
-
-    docs/model.md defines the parameters. `lut` is a Lut, a preset's name or a file.
-    """
-
-    alpha: tuple[float, float]
-    log_density: float
-    relative_area: float
-    max_anisotropy: float
-    density_spread: float
-    seed: int
-    correlation: float
-    slope_kernel: float
-    level_bias: float
-    fade_footprint: float | None
-    lut: Lut
-
-    def __init__(
-        self,
-        *,
-        alpha: Width | None = None,
-        roughness: Width | None = None,
-        log_density: float = 20,
-        relative_area: float = 1,
-        max_anisotropy: float = 4,
-        density_spread: float = 2,
-        seed: int = 0,
-        correlation: float = 0,
-        slope_kernel: float = 0.5,
-        level_bias: float = 0,
-        fade_footprint: float | None = None,
-        lut: Lut | PathLike = "balanced",
-    ) -> None:
-        widths, table = alphas(alpha, roughness), resolve_lut(lut)
-        given = (
-            log_density,
-            relative_area,
-            max_anisotropy,
-            density_spread,
-            seed,
-            correlation,
-            slope_kernel,
-            level_bias,
-            math.inf if fade_footprint is None else fade_footprint,
-        )
-        names = list(self.__dataclass_fields__)[:-1]
-        plain = _core.Glint(*widths, *map(number, names[1:], given), table.core)
-        vars(self).update(zip(names, plain.numbers, strict=True), lut=table, _plain=plain)
-        self._set_core([1], glint=plain)
-
-    @classmethod
-    def of_core(cls, core: _core.Glint, lut: Lut) -> "Glint":
-        given = dict(zip(cls.__dataclass_fields__, core.numbers, strict=False))
-        return cls(**given, lut=lut)
-
-    @property
-    def glint_core(self) -> _core.Glint:
-        assert isinstance(self._plain, _core.Glint)
-        return self._plain
+class GlintLobe(Lobe):
+    """A lobe that sparkles, with V-cavity masking and F = 1. A material takes one as `glint`."""
 
     def grid_statistics(
         self,
@@ -157,7 +118,7 @@ class Glint(_Lobe):
         space = space_of(axes)
         bounds = [] if edges is None else np.ravel(edges).tolist()
         with reporter(progress) as report:
-            mean, variance, histogram = self.glint_core.summarize(
+            mean, variance, histogram = self.lobe_core.summarize(
                 quantity,
                 borrow(axes, space),
                 bounds,
@@ -166,12 +127,6 @@ class Glint(_Lobe):
                 functools.partial(report, "Reducing the grid"),
             )
         return GridStatistics(mean, variance, histogram if bounds else None)
-
-    def diagnose(
-        self, uv: Array, footprint: Array, *, device: str = "auto", out: Array | None = None
-    ) -> Diagnosis:
-        """Each sample's ellipse, pyramid level and number of cells, which its cost follows."""
-        return Diagnosis(self._call("diagnose", {"uv": uv, "footprint": footprint}, device, out))
 
     def plot_slopes(
         self, uv: ArrayLike = (0.5, 0.5), footprint: ArrayLike = 1 / 512, *, device: str = "auto"
@@ -184,59 +139,67 @@ class Glint(_Lobe):
         return slope_plot(self, np.asarray(uv), matrix, device)
 
 
+class Glint(GlintLobe, kind="glint"):
+    """The glint lobe of Chermain et al. 2020.
+
+    docs/model.md defines the parameters. `lut` is a Lut, a preset's name or a file.
+    """
+
+    lut: Any = "balanced"
+
+    def __post_init__(self) -> None:
+        values = core_values(self.table, vars(self))
+        vars(self)["lut"] = resolve_lut(self.lut)
+        self._set_core(_core.make_glint(values, self.lut.core))
+
+    def diagnose(
+        self, uv: Array, footprint: Array, *, device: str = "auto", out: Array | None = None
+    ) -> Diagnosis:
+        """Each sample's ellipse, pyramid level and number of cells, which its cost follows."""
+        return Diagnosis(self._call("diagnose", {"uv": uv, "footprint": footprint}, device, out))
+
+
 def _channels(name: str, color: Color) -> tuple[float, ...]:
     return numbers(name, color, 1 if np.size(color) == 1 else 3)
 
 
-@dataclass(frozen=True, init=False)
-class _SmoothLobe(_Lobe):
-    alpha: tuple[float, float]
-    f0: tuple[float, ...]
-    masking: str
-
-    _distribution: ClassVar[_core.Distribution]
-
-    def __init__(
-        self,
-        *,
-        alpha: Width | None = None,
-        roughness: Width | None = None,
-        f0: Color = 1,
-        masking: str = "smith",
-    ) -> None:
-        vars(self).update(alpha=alphas(alpha, roughness), f0=_channels("f0", f0), masking=masking)
-        self._set_core(self.f0, distribution=self._distribution, masking=masking_named(masking))
-        if masking == "smith":
-            vars(self)["_plain"] = _core.SmoothLobe(isinstance(self, GGX), *self.alpha, self.f0)
+class _SmoothLobe(Lobe):
+    def __post_init__(self) -> None:
+        lobe = _core.Lobe(self.kind, core_values(self.table, vars(self)))
+        vars(self)["f0"] = _channels("f0", self.f0)
+        masking_named(self.masking)
+        self._set_core(lobe, self.f0, self.masking)
+        if self.masking == "smith":
+            x, y = self.alpha
+            vars(self)["_plain"] = _core.SmoothLobe(isinstance(self, GGX), x, y, self.f0)
 
 
-class GGX(_SmoothLobe):
+class GGX(_SmoothLobe, kind="ggx"):
     """The GGX lobe. `f0` is Schlick's reflectance at normal incidence: one number, or RGB.
 
     `masking` is "smith" (exact and height-correlated), "smith_approximate", "schlick_ggx" or
     "v_cavity".
     """
 
-    _distribution = _core.Distribution.ggx
+    f0: Any = 1
+    masking: str = "smith"
 
 
-class Beckmann(_SmoothLobe):
-    """The Beckmann lobe, with arguments as for GGX. With "v_cavity" it is the glint lobe's mean."""
+class Beckmann(_SmoothLobe, kind="beckmann"):
+    """The Beckmann lobe, with arguments as for GGX. With "v_cavity" it is the mean of a Glint."""
 
-    _distribution = _core.Distribution.beckmann
+    f0: Any = 1
+    masking: str = "smith"
 
 
-@dataclass(frozen=True, init=False)
-class Fuzz(_Lobe):
+class Fuzz(Lobe, kind="fuzz"):
     """The sheen of cloth, after Estevez and Kulla 2017. It is isotropic, and has no sampler."""
 
-    alpha: tuple[float, float]
-    color: tuple[float, ...]
+    color: Any = 1
 
-    def __init__(
-        self, *, alpha: Width | None = None, roughness: Width | None = None, color: Color = 1
-    ) -> None:
-        vars(self).update(alpha=alphas(alpha, roughness), color=_channels("color", color))
-        if self.alpha[0] != self.alpha[1]:
-            raise ValueError(f"fuzz is isotropic, but alpha is {self.alpha}")
-        self._set_core(self.color, distribution=_core.Distribution.fuzz)
+    def __post_init__(self) -> None:
+        alpha = alphas(self.alpha, self.roughness)
+        if alpha[0] != alpha[1]:
+            raise ValueError(f"fuzz is isotropic, but alpha is {alpha}")
+        vars(self)["color"] = _channels("color", self.color)
+        self._set_core(_core.Lobe(self.kind, {"alpha": alpha[:1]}), self.color)

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from glintkit import _core
-from glintkit.common.checks import check_names, errors_prefixed
+from glintkit.common.checks import check_choice, check_names, errors_prefixed
 from glintkit.io.documents import read_json, write_json
 from glintkit.io.paths import PathLike, checked_suffix, expanded
 from glintkit.lut.lut import Lut
 from glintkit.lut.recipe import PRESETS
-from glintkit.materials.lobes import Glint
+from glintkit.materials.lobes import LOBES, Glint, GlintLobe
 from glintkit.materials.reflector import Reflector
 
 FORMAT = 1
@@ -33,7 +33,8 @@ def save_material(path: PathLike, kind: str, parameters: Mapping[str, Any]) -> N
     checked_suffix(path, [".json"], "a material's file")
     given = {name: value for name, value in parameters.items() if value is not None}
     if glint := given.get("glint"):
-        given["glint"] = glint.parameters() | {"lut": _lut_record(glint.lut)}
+        own = {"lut": _lut_record(glint.lut)} if isinstance(glint, Glint) else {"model": glint.kind}
+        given["glint"] = glint.parameters() | own
     write_json(path, {"format": FORMAT, "material": kind, **given})
 
 
@@ -73,9 +74,12 @@ def _material_of(
         raise ValueError(f'"format" is {json.dumps(version)}, and this glintkit reads {FORMAT}')
     check_names(record, kinds[name]._parameter_names(), name)
     if isinstance(glint := record.get("glint"), dict):
-        check_names(glint, Glint._parameter_names(), "glint")
-        glint["lut"] = _lut_of(glint.get("lut", "balanced"), folder)
-        record["glint"] = Glint(**glint)
+        models = {kind: lobe for kind, lobe in LOBES.items() if issubclass(lobe, GlintLobe)}
+        check_choice('"model"', model := glint.pop("model", Glint.kind), models)
+        check_names(glint, models[model]._parameter_names(), model)
+        if "lut" in glint:
+            glint["lut"] = _lut_of(glint["lut"], folder)
+        record["glint"] = models[model](**glint)
     return kinds[name](**record)
 
 

@@ -1,13 +1,69 @@
-"""Checks the form of a lobe's or material's parameters. The core checks their ranges."""
+"""Makes a class's fields from the core's table of its parameters. The core checks their ranges."""
 
-from collections.abc import Sequence
+import inspect
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from glintkit import _core
-from glintkit.common.checks import numbers
+from glintkit.common.checks import check_choice, numbers
 
 Width = float | Sequence[float]
+Table = Sequence[_core.Parameter]
 
-MASKINGS = ("smith", "smith_approximate", "schlick_ggx", "v_cavity")
+_TYPES = {"number": float, "flag": bool, "whole": int}
+
+
+def roughness_name(name: str) -> str:
+    return name.replace("alpha", "roughness")
+
+
+def python_value(parameter: _core.Parameter, values: Sequence[float]) -> Any:
+    """What a field holds for the core's numbers. None stands for no limit."""
+    if kind := _TYPES.get(parameter.form):
+        return None if values[0] == math.inf else kind(values[0])
+    return tuple(values)
+
+
+def python_values(table: Table, values: Mapping[str, Sequence[float]]) -> dict[str, Any]:
+    return {each.name: python_value(each, values[each.name]) for each in table}
+
+
+def declare_fields(cls: type, table: Iterable[_core.Parameter], **options: bool) -> Table:
+    """Makes `cls` a frozen dataclass with these parameters before its own, and documents them."""
+    table = [each for each in table if each.form != "map_only"]
+    types: dict[str, object] = {}
+    lines = []
+    for each in table:
+        types[each.name] = _TYPES.get(each.form, Width)
+        setattr(cls, each.name, None if each.is_width else python_value(each, each.usual))
+        if each.is_width:
+            types[roughness_name(each.name)] = Width | None
+            setattr(cls, roughness_name(each.name), field(default=None, compare=False, repr=False))
+        lines.append(f"{each.name} ({each.low:g} to {each.high:g}): {each.meaning}")
+    cls.__annotations__ = types | inspect.get_annotations(cls)
+    cls.__doc__ = "\n".join([inspect.getdoc(cls) or "", "", *lines])
+    dataclass(cls, frozen=True, kw_only=True, **options)
+    return table
+
+
+def core_values(table: Table, given: Mapping[str, Any]) -> dict[str, Sequence[float]]:
+    """Checks the form of each parameter, and gives its numbers."""
+    values: dict[str, Sequence[float]] = {}
+    for each in table:
+        name, value, count = each.name, given[each.name], len(each.usual)
+        if each.is_width:
+            roughness = given[roughness_name(name)]
+            values[name] = alphas(value, roughness, name.removesuffix("alpha"), count)
+        elif each.form == "flag":
+            if not isinstance(value, bool):
+                raise ValueError(f"{name} is {value!r}, but must be true or false")
+            values[name] = [value]
+        else:
+            is_unlimited = value is None and each.usual == [math.inf]
+            values[name] = each.usual if is_unlimited else numbers(name, value, count)
+    return values
 
 
 def alphas(
@@ -26,6 +82,5 @@ def alphas(
 
 
 def masking_named(name: object) -> _core.Masking:
-    if name not in MASKINGS:
-        raise ValueError(f"masking is {name!r}, but must be one of {', '.join(MASKINGS)}")
+    check_choice("masking", name, _core.Masking.__members__)
     return _core.Masking.__members__[str(name)]

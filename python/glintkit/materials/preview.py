@@ -11,7 +11,6 @@ from glintkit import _core
 from glintkit.arrays.evaluation import evaluate
 from glintkit.images.encoding import linear_to_srgb
 from glintkit.lut.lut import Lut
-from glintkit.materials.lobes import Glint
 from glintkit.materials.reflector import Reflector
 from glintkit.presenting.notebook import NotebookTable
 from glintkit.scene.scene import Scene
@@ -34,12 +33,8 @@ def _material_rows(
     """The colour and the specular lobe, and whatever else is not at its default."""
     shown = {name: given[name] for name in ("base_color", "alpha")}
     if glint := given["glint"]:
-        usual = Glint(alpha=glint.alpha).parameters()
-        shown |= {
-            name: value
-            for name, value in glint.parameters().items()
-            if name in ("alpha", "log_density") or _text(value) != _text(usual[name])
-        }
+        # Its width and its density always show.
+        shown |= dict(list(glint.parameters().items())[:2]) | glint.changed_parameters()
     for name, value in {**shown, **changed}.items():
         if name != "glint":
             yield name, _text(value)

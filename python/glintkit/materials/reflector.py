@@ -8,7 +8,7 @@ JAX arrays on a GPU give the same kind out, without a copy.
 import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -53,7 +53,12 @@ class Reflector:
     __dataclass_fields__: ClassVar[dict[str, Any]]
     _grid_quantity: ClassVar[Quantity] = "ndf"
     core: _core.Material
-    _plain: _core.Glint | _core.SmoothLobe | None = None  # has faster kernels, but no options
+    _plain: _core.Lobe | _core.SmoothLobe | None = None  # is quicker to call, but takes no maps
+
+    if TYPE_CHECKING:  # the fields come from the core's tables
+
+        def __init__(self, **parameters: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def has_glints(self) -> bool:
@@ -61,7 +66,19 @@ class Reflector:
 
     def parameters(self) -> dict[str, Any]:
         """The arguments that make an equal one."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.compare}
+
+    def changed_parameters(self) -> dict[str, Any]:
+        """Those that are not at their defaults. A lobe's alpha has none."""
+        usual = self._usual().parameters()
+        return {
+            name: value
+            for name, value in self.parameters().items()
+            if value not in (None, usual[name])
+        }
+
+    def _usual(self) -> Self:
+        return type(self)(alpha=self.alpha)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with other parameters."""
@@ -73,7 +90,7 @@ class Reflector:
 
     @classmethod
     def _parameter_names(cls) -> list[str]:
-        return list(dict.fromkeys([*(field.name for field in fields(cls)), "roughness"]))
+        return [field.name for field in fields(cls)]
 
     def __reduce__(self) -> tuple[object, ...]:
         return functools.partial(type(self), **self.parameters()), ()

@@ -1,0 +1,154 @@
+#include "host/fit/photograph/prepared.h"
+
+#include <algorithm>
+
+#include "backend/support/errors.h"
+#include "backend/support/threads.h"
+
+namespace glintkit::detail {
+namespace {
+
+Rectangle window_on(const Photograph& photograph) {
+  const int width = photograph.rig.width;
+  const int height = photograph.rig.height;
+  if (photograph.mask.empty()) {
+    return {0, 0, width, height};
+  }
+  Vec2<int> low{width, height};
+  Vec2<int> high{0, 0};
+  Rectangle{0, 0, width, height}.each_pixel(width, [&](int x, int y, std::int64_t i) {
+    if (photograph.mask[i] != 0) {
+      low = {std::min(low.x, x), std::min(low.y, y)};
+      high = {std::max(high.x, x + 1), std::max(high.y, y + 1)};
+    }
+  });
+  const Rectangle window{low.x, low.y, high.x - low.x, high.y - low.y};
+  require(std::min(window.width, window.height) >= 64, "the mask and region leave ", window.width,
+          " x ", window.height, " pixels, but a fit needs 64 on each side");
+  return window;
+}
+
+/// Halves rectangles until each is no longer than `largest(its centre)`.
+template <class Largest>
+std::vector<Rectangle> tile(const Rectangle& window, Largest largest) {
+  std::vector<Rectangle> done;
+  std::vector<Rectangle> pending{window};
+  while (!pending.empty()) {
+    const auto [x, y, width, height] = pending.back();
+    pending.pop_back();
+    if (std::max(width, height) <= std::max(largest(x + width / 2.0, y + height / 2.0), 2.0)) {
+      done.push_back({x, y, width, height});
+    } else if (width >= height) {
+      pending.insert(pending.end(),
+                     {{x, y, width / 2, height}, {x + width / 2, y, width - width / 2, height}});
+    } else {
+      pending.insert(pending.end(),
+                     {{x, y, width, height / 2}, {x, y + height / 2, width, height - height / 2}});
+    }
+  }
+  return done;
+}
+
+Block average(const PreparedPhotograph& shot, const Rectangle& area) {
+  const Photograph& photograph = shot.photograph;
+  const std::vector<float>& luminance = shot.luminance.pixels;
+  const float white = shot.luminance.white;
+  const std::int64_t step = photograph.channels == 3 ? 1 : 0;
+  Block block{.area = area};
+  Vec2<double> place{0, 0};
+  area.each_pixel(shot.frame.width, [&](int x, int y, std::int64_t i) {
+    if (!std::isnan(luminance[i])) {
+      block.pixels += 1;
+      place = {place.x + x, place.y + y};
+      block.luminance += luminance[i];
+      block.clipped += luminance[i] >= white ? 1 : 0;
+      for (int c = 0; c < 3; ++c) {
+        block.rgb[c] += std::min(photograph.pixels[i * photograph.channels + c * step], 16 * white);
+      }
+    }
+  });
+  for (double* sum : {&place.x, &place.y, &block.luminance, &block.clipped, &block.rgb[0],
+                      &block.rgb[1], &block.rgb[2]}) {
+    *sum /= block.pixels;
+  }
+  block.centre = {static_cast<float>(place.x + 0.5), static_cast<float>(place.y + 0.5)};
+  Rectangle{area.x + 1, area.y + area.height / 2, area.width - 2, 1}.each_pixel(
+      shot.frame.width, [&](int, int, std::int64_t i) {
+        block.roughness += abs(luminance[i] - (luminance[i - 1] + luminance[i + 1]) / 2) /
+                           (block.luminance * (area.width - 2));
+      });
+  const Rectangle& window = shot.frame.window;
+  block.patch = (area.y - window.y) * PreparedPhotograph::patches_a_side / window.height *
+                    PreparedPhotograph::patches_a_side +
+                (area.x - window.x) * PreparedPhotograph::patches_a_side / window.width;
+  return block;
+}
+
+template <class Largest>
+std::vector<Block> blocks_of(const PreparedPhotograph& shot, Largest largest) {
+  const std::vector<Rectangle> areas = tile(shot.frame.window, largest);
+  std::vector<Block> blocks(areas.size());
+  parallel_for(std::ssize(areas), 16, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t i = first; i < first + count; ++i) {
+      blocks[i] = average(shot, areas[i]);
+    }
+  });
+  std::erase_if(blocks, [](const Block& block) { return block.pixels == 0; });
+  return blocks;
+}
+
+double quantile(std::vector<Block> blocks, double Block::* measure, double q) {
+  std::erase_if(blocks, [&](const Block& block) { return !(block.*measure >= 0); });
+  std::ranges::sort(blocks, {}, measure);
+  return blocks.empty() ? 0
+                        : blocks[std::lround(q * static_cast<double>(blocks.size() - 1))].*measure;
+}
+
+Vec2<float> centre_above(const std::vector<Block>& blocks, double threshold) {
+  Vec3<double> sum{0, 0, 0};
+  for (const Block& block : blocks) {
+    const double weight = std::max(block.luminance - threshold, 1e-9 * threshold);
+    sum = sum + Vec3<double>{block.centre.x, block.centre.y, 1} * weight;
+  }
+  return {static_cast<float>(sum.x / sum.z), static_cast<float>(sum.y / sum.z)};
+}
+
+}  // namespace
+
+PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur)
+    : photograph(photograph), luminance(luminance_of(photograph)) {
+  const Rig& rig = photograph.rig;
+  const double widest = max(std::max(rig.width, rig.height) / 400.0, max(blur, 5.0));
+  frame = {geometry_of(rig), rig.width, rig.height,
+           min(static_cast<float>(widest), Lens::largest_blur), window_on(photograph)};
+
+  const double side = std::sqrt(static_cast<double>(frame.window.width) * frame.window.height);
+  const auto survey = [&] {
+    const std::vector<Block> even = blocks_of(*this, [&](double, double) { return side / 24; });
+    const auto level = [&](double q) {
+      return max(quantile(even, &Block::luminance, q), 1e-4 * luminance.white);
+    };
+    dark = level(0.05);
+    typical = level(0.5);
+    bright = level(0.99);
+    noise_ceiling = std::clamp(quantile(even, &Block::roughness, 0.25), 2e-3, 1.0);
+    brightest = centre_above(even, (typical + level(0.998)) / 2);
+  };
+  survey();
+  blemishes = leave_out_blemishes(luminance, frame, rig.has_free_pose(), brightest);
+  if (!blemishes.pixels.empty()) {
+    survey();
+  }
+  blocks = blocks_of(*this, [&](double x, double y) {
+    return std::clamp(std::hypot(x - brightest.x, y - brightest.y) / 3, side / 200, side / 15);
+  });
+  for (const Block& block : blocks) {
+    require(surface_point(frame.geometry, block.centre.x, block.centre.y).irradiance > 0,
+            "by the geometry given, the pixel at (", std::lround(block.centre.x), ", ",
+            std::lround(block.centre.y),
+            ") is unlit or off the sample; check the light and the "
+            "radii, or mask that part");
+  }
+}
+
+}  // namespace glintkit::detail

@@ -1,0 +1,127 @@
+#include "host/fit/problem/least_squares.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+
+namespace glintkit::detail {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+VectorXd inside(const Bounds& bounds, const VectorXd& x) {
+  return x.cwiseMax(bounds.low).cwiseMin(bounds.high);
+}
+
+/// With the value at x given, each axis takes one step, towards the side with more room.
+MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
+                  double difference, const VectorXd* at_x) {
+  std::vector<Index> axes;
+  for (Index axis = 0; axis < x.size(); ++axis) {
+    if (bounds.low[axis] < bounds.high[axis]) {
+      axes.push_back(axis);
+    }
+  }
+  const Index sides = at_x == nullptr ? 2 : 1;
+  MatrixXd points = x.replicate(1, sides * std::ssize(axes));
+  for (Index column = 0; column < points.cols(); ++column) {
+    const Index axis = axes[column / sides];
+    const double room_above = bounds.high[axis] - x[axis];
+    const bool up = sides == 2 ? column % 2 == 0
+                               : room_above >= std::min(difference, x[axis] - bounds.low[axis]);
+    points(axis, column) += up ? difference : -difference;
+    points.col(column) = inside(bounds, points.col(column));
+  }
+  const MatrixXd values = function(points);
+  MatrixXd slopes = MatrixXd::Zero(values.rows(), x.size());
+  for (Index column = 0; column < points.cols(); column += sides) {
+    const Index axis = axes[column / sides];
+    const VectorXd other = sides == 2 ? values.col(column + 1) : *at_x;
+    const double other_x = sides == 2 ? points(axis, column + 1) : x[axis];
+    const VectorXd slope = (values.col(column) - other) / (points(axis, column) - other_x);
+    if (slope.allFinite()) {
+      slopes.col(axis) = slope;
+    }
+  }
+  return slopes;
+}
+
+/// The damped Gauss-Newton step within a box. It heads for the optimum until an axis meets its
+/// wall, holds that axis, and solves again for the others, so the predicted cost only falls.
+VectorXd damped_step(const MatrixXd& slopes, const VectorXd& residual, double damping,
+                     const Bounds& box) {
+  MatrixXd normal = slopes.transpose() * slopes;
+  normal.diagonal() = normal.diagonal() * (1 + damping) +
+                      VectorXd::Constant(normal.rows(), 1e-9 * normal.diagonal().mean() + 1e-30);
+  const VectorXd downhill = -slopes.transpose() * residual;
+  std::vector<Index> free;
+  for (Index axis = 0; axis < downhill.size(); ++axis) {
+    if (downhill[axis] > 0 ? box.high[axis] > 0 : box.low[axis] < 0) {
+      free.push_back(axis);
+    }
+  }
+  VectorXd step = VectorXd::Zero(downhill.size());
+  while (!free.empty()) {
+    const VectorXd remaining = downhill - normal * step;
+    const VectorXd move = MatrixXd(normal(free, free)).ldlt().solve(VectorXd(remaining(free)));
+    const VectorXd room = (move.array() > 0).select(box.high(free), box.low(free)) - step(free);
+    Index first_wall = 0;
+    const double share =
+        (move.array() == 0).select(1, room.array() / move.array()).minCoeff(&first_wall);
+    step(free) += std::min(share, 1.0) * move;
+    if (!(share < 1)) {
+      break;
+    }
+    free.erase(free.begin() + first_wall);
+  }
+  return inside(box, step);
+}
+
+}  // namespace
+
+MatrixXd central_jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
+                          double difference) {
+  return jacobian(function, x, bounds, difference, nullptr);
+}
+
+LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& start,
+                             const Bounds& bounds, const LeastSquaresOptions& options) {
+  constexpr int max_refusals = 5;
+  VectorXd x = inside(bounds, start);
+  VectorXd residual = residuals(x);
+  double damping = 1e-3;
+  for (int iteration = 0; iteration < options.max_iterations && residual.allFinite(); ++iteration) {
+    const MatrixXd slopes = jacobian(residuals, x, bounds, options.difference, &residual);
+    const double cost_before = residual.squaredNorm();
+    // A Jacobian costs many evaluations, so it is kept for as long as it predicts well.
+    for (int refusals = 0, moves = 0; refusals < max_refusals && moves < 3;) {
+      const Bounds box{(bounds.low - x).cwiseMax(-options.max_move),
+                       (bounds.high - x).cwiseMin(options.max_move)};
+      const VectorXd step = damped_step(slopes, residual, damping, box);
+      const double promised = residual.squaredNorm() - (residual + slopes * step).squaredNorm();
+      if (promised < options.tolerance) {
+        break;
+      }
+      const VectorXd trial = residuals(inside(bounds, x + step));
+      const double gained = residual.squaredNorm() - trial.squaredNorm();
+      if (gained > 0) {  // false for NaN
+        x = inside(bounds, x + step);
+        residual = trial;
+        damping = std::max(damping / 5, 1e-6);
+        moves += gained > promised / 2 ? 1 : 3;
+      } else if (moves > 0) {
+        break;
+      } else {
+        damping = std::max(damping * 10, 0.03);
+        ++refusals;
+      }
+    }
+    if (cost_before - residual.squaredNorm() < options.tolerance) {
+      return {x, residual.squaredNorm(), true};
+    }
+  }
+  return {x, residual.squaredNorm(), false};
+}
+
+}  // namespace glintkit::detail

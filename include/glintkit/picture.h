@@ -1,0 +1,32 @@
+// Simulated photographs of a paint.
+#pragma once
+
+#include <glintkit/lut.h>
+
+namespace glintkit {
+
+namespace detail {
+struct PictureModel;
+}
+
+/// All that is needed to draw a photograph: the paint, the rig and the camera.
+struct Picture {
+  std::shared_ptr<const detail::PictureModel> model;
+};
+
+struct FlashScene {
+  int width = 512, height = 512;
+  double fov_deg = 50;
+  double alpha = 0.2, log_density = 18;
+  double blur_px = 0.8;
+  int seed = 0;
+};
+
+/// A coated blue metallic paint under a flash, with shot and read noise, exposed so that the coat's
+/// highlight clips.
+Picture flash_picture(const FlashScene& scene);
+
+/// Linear pixels, as (height, width, 3).
+std::vector<float> render(const Picture& picture, const Lut& lut, const Device& device = {});
+
+}  // namespace glintkit
