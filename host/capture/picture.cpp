@@ -24,7 +24,7 @@ Appearance Colors::in_channel(Appearance appearance, int channel) const {
 Picture flash_picture(const FlashScene& scene) {
   check_photograph_size(scene.width, scene.height);
   const GlintParameters glint{.alpha_x = scene.alpha, .log_density = scene.log_density};
-  const float alpha = Glint(glint)->alpha().x;
+  const float alpha = Glint(glint)->alpha.x;
   const auto blur = static_cast<float>(in_range("blur_px", scene.blur_px, 0.1, Lens::largest_blur));
   const float coat_alpha = alpha / 10;
   const PaintWeights paint{.flake_brightness = 0.2F * 4 * pi * square(alpha),

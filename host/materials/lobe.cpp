@@ -4,17 +4,17 @@ namespace glintkit {
 
 using namespace detail;
 
+namespace {
+float floored(double alpha) { return max(static_cast<float>(alpha), alpha_floor); }
+}  // namespace
+
 LobeDefinition::LobeDefinition(const LobeKind& kind, ParameterValues values)
-    : kind(kind), values(std::move(values)) {
+    : kind(kind),
+      values(std::move(values)),
+      alpha{floored(this->values.at("alpha").front()), floored(this->values.at("alpha").back())} {
   for (const TableEntry& entry : kind.parameters) {
     entry.check(this->values.at(entry.name));
   }
-}
-
-Alpha LobeDefinition::alpha() const {
-  const std::vector<double>& given = values.at("alpha");
-  return {max(static_cast<float>(given.front()), alpha_floor),
-          max(static_cast<float>(given.back()), alpha_floor)};
 }
 
 std::pair<Plan, GridAxes> detail::check_grid(const LobeKind& kind, const GlintArrays& arrays) {

@@ -50,11 +50,9 @@ class LobeDefinition {
   }
   virtual float slope_correlation() const { return 0; }
 
-  /// Raised to `alpha_floor`.
-  Alpha alpha() const;
-
   const LobeKind& kind;
   const ParameterValues values;
+  const Alpha alpha;  // raised to `alpha_floor`
 };
 
 /// A grid's arrays, checked, as a Plan that has no work yet.

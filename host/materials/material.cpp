@@ -72,7 +72,8 @@ MaterialDefinition::MaterialDefinition(const MaterialParameters& parameters)
   if (is_lobe) {
     model[Field::base_color] = {};
   }
-  const Alpha alpha = lobe->alpha();
+  model.coat_f0 = f0_of_index(static_cast<float>(given.coat_index));
+  const Alpha alpha = lobe->alpha;
   model.albedo = {nullptr, alpha.x != alpha.y || lobe->slope_correlation() != 0,
                   model.masking == Masking::schlick_ggx, lobe->slope_correlation()};
 }

@@ -40,7 +40,7 @@ class GlintDefinition final : public LobeDefinition {
   GlintModel model(const std::uint32_t* pairs) const {
     const auto single = [](double value) { return static_cast<float>(value); };
     GlintModel model{LutTables::of(lut).view_of(pairs),
-                     alpha(),
+                     alpha,
                      single(given.log_density),
                      single(given.density_spread),
                      single(given.relative_area),

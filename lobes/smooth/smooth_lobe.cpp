@@ -38,7 +38,7 @@ class SmoothDefinition final : public LobeDefinition {
   using LobeDefinition::LobeDefinition;
 
   std::unique_ptr<LobeKernels> kernels(Backend& backend, LobeUses /*uses*/) const override {
-    return make_kernels(backend, SmoothNormals<Slopes>{alpha()});
+    return make_kernels(backend, SmoothNormals<Slopes>{alpha});
   }
 
   Plan::Work bare_material(const BaseLayer<float>& base, const SampleList& list) const override {
@@ -46,9 +46,9 @@ class SmoothDefinition final : public LobeDefinition {
       return {};
     }
     return base.workflow == Workflow::default_lit
-               ? bare_work(BareModel<Workflow::default_lit>{{alpha()}, base}, list)
+               ? bare_work(BareModel<Workflow::default_lit>{{alpha}, base}, list)
            : base.workflow == Workflow::cook_torrance
-               ? bare_work(BareModel<Workflow::cook_torrance>{{alpha()}, base}, list)
+               ? bare_work(BareModel<Workflow::cook_torrance>{{alpha}, base}, list)
                : Plan::Work();
   }
 };
@@ -75,7 +75,7 @@ Evaluation evaluation(const Lobe& lobe, const std::vector<double>& color, Quanti
     return SmoothModel<Slopes, 1>{slopes, quantity, {f0(0)}};
   };
   const bool is_ggx = &lobe->kind == &smooth_kind(Distribution::ggx);
-  const AnySmoothModel model = is_ggx ? with(Ggx{lobe->alpha()}) : with(Beckmann{lobe->alpha()});
+  const AnySmoothModel model = is_ggx ? with(Ggx{lobe->alpha}) : with(Beckmann{lobe->alpha});
   return Plan{std::move(shape), {list}, core_seconds, bare_work(model, list)};
 }
 

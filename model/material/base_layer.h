@@ -27,7 +27,9 @@ struct BaseLayer {
   Masking masking;
   Vec3<Real> diffuse, f0, f90;
 
-  GLINTKIT_INLINE Vec3<Real> fresnel(Real weight) const { return f0 + (f90 - f0) * weight; }
+  GLINTKIT_INLINE Vec3<Real> fresnel(Real weight) const {
+    return workflow == Workflow::paint ? f0 : f0 + (f90 - f0) * weight;
+  }
 
   /// Default lit shades a view from below as one from above, since normal maps give such views.
   GLINTKIT_INLINE Vec3<Real> as_shaded(const Vec3<Real>& v) const {

@@ -34,9 +34,8 @@ GLINTKIT_INLINE Layers<Real> read_layers(ParameterReader<Real, Source>& read) {
   const float shading = read.constant(Field::coat_shading);
   const bool has_coat = read.is_used(Field::coat);
   return {read_base(read),
-          {coat, is_paint ? Real(shading) : coat, read.width(Field::coat_alpha),
-           f0_of_index(read.constant(Field::coat_index)), read.model[Field::coat_color].vector(),
-           has_coat, is_paint ? shading > 0 : has_coat},
+          {coat, is_paint ? Real(shading) : coat, read.width(Field::coat_alpha), read.model.coat_f0,
+           read.model[Field::coat_color].vector(), has_coat, is_paint ? shading > 0 : has_coat},
           read.vector(Field::fuzz_color) * read.number(Field::fuzz),
           read.width(Field::fuzz_alpha),
           read.is_used(Field::fuzz)};

@@ -14,7 +14,7 @@ struct AlphaOf {
   Width x, y;
   Width inverse_x = 1.0F / x;
   Width inverse_y = 1.0F / y;
-  Width peak = inverse_x * inverse_y / pi;  // of GGX and Beckmann alike
+  Width peak = inverse_x * inverse_y * (1 / pi);  // of GGX and Beckmann alike
 
   bool operator==(const AlphaOf&) const = default;
 

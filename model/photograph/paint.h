@@ -64,11 +64,11 @@ struct PaintWeightsOf {
   /// As a grey material has them, whose coat takes some light even along the normal.
   template <class Real>
   GLINTKIT_INLINE Layers<Real> layers() const {
-    const Number shaded = coat_shading / square(1 - coat_f0);
+    const Number shaded = coat_shading * (Number(1) / square(1 - coat_f0));
     const Number gain = 1 - coat_shading + shaded;
     const Vec3<Real> flakes = grey<Real>(gain * flake_brightness);
     return {{Workflow::paint, Masking::v_cavity, grey<Real>(gain * diffuse), flakes, flakes},
-            {coat / coat_f0,
+            {coat * (Number(1) / coat_f0),
              shaded / gain,
              coat_alpha,
              coat_f0,

@@ -91,9 +91,12 @@ class ShadingPoint {
 
   GLINTKIT_INLINE HuedNdf<Real> ndf(const Directions<Real>& d,
                                     const Footprint<Real>* slope_footprint) const {
+    if constexpr (!Normals::has_glints) {
+      return patch_.ndf(d, {});
+    }
     const Mask<Real> needed = is_seen_ && d.l.z > 0.0F && patch_.may_reflect(d);
     const HuedNdf<Real> none{0.0F, {0.0F, 0.0F}};
-    if (Normals::has_glints && !any(needed)) {
+    if (!any(needed)) {
       return none;
     }
     const HuedNdf<Real> found = patch_.ndf(d, {surface_.has_tint(), slope_footprint});

@@ -64,6 +64,9 @@ def borrow(arrays: Sequence[Array], space: HostSpace) -> list[object]:
     """Returns the arrays as float32, in forms that the core reads, ready on the space's stream."""
     borrowed = []
     for array in arrays:
+        if type(array) is np.ndarray:  # the usual case needs none of the questions below
+            borrowed.append(_host_floats(array))
+            continue
         _refuse_gradients(array)
         on_host = gpu_of(array) is None
         borrowed.append(_host_floats(array) if on_host else _lend(array, space, _device_floats))

@@ -19,10 +19,10 @@ class RenderCommand(TyperCommand):
     """Its help ends with lists that need NumPy, and so are made only when it is shown."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        from glintkit.materials.lobes import LOBES, GlintLobe
+        from glintkit.materials.lobes import GlintLobe
         from glintkit.materials.materials import KINDS
 
-        owners = KINDS | {name: kind for name, kind in LOBES.items() if issubclass(kind, GlintLobe)}
+        owners = KINDS | {f"with {kind.__name__}": kind for kind in GlintLobe.__subclasses__()}
         own = {label: kind._parameter_names() for label, kind in owners.items()}
         shared = [name for name in own["paint"] if all(name in own[label] for label in KINDS)]
         names = {"any material": [name for name in shared if name != "glint"]}

@@ -33,8 +33,12 @@ def _material_rows(
     """The colour and the specular lobe, and whatever else is not at its default."""
     shown = {name: given[name] for name in ("base_color", "alpha")}
     if glint := given["glint"]:
-        # Its width and its density always show.
-        shown |= dict(list(glint.parameters().items())[:2]) | glint.changed_parameters()
+        usual = type(glint)(alpha=glint.alpha).parameters()
+        shown |= {
+            name: value
+            for name, value in glint.parameters().items()
+            if name == "alpha" or name.endswith("density") or _text(value) != _text(usual[name])
+        }
     for name, value in {**shown, **changed}.items():
         if name != "glint":
             yield name, _text(value)

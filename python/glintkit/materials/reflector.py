@@ -60,7 +60,7 @@ class Reflector:
         def __init__(self, **parameters: Any) -> None: ...
         def __getattr__(self, name: str) -> Any: ...
 
-    @property
+    @functools.cached_property
     def has_glints(self) -> bool:
         return self.core.has_glints
 
