@@ -28,7 +28,7 @@ find_package(Threads REQUIRED)
 
 # Each distribution of normals is a folder of lobes/, with any schedules of its own in a folder of
 # that name in cpu/ and cuda/.
-set(lobes glint smooth)
+set(lobes flakes glint smooth)
 
 # The files below the folders that match a pattern, such as *.cpp.
 function(files_in result pattern)

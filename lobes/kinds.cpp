@@ -3,11 +3,13 @@
 
 namespace glintkit::detail {
 
-const LobeKind& glint_kind();  // each is in its own folder
+// Each is in its own folder.
+const LobeKind& flakes_kind();
+const LobeKind& glint_kind();
 
 std::vector<const LobeKind*> lobe_kinds() {
   return {&smooth_kind(Distribution::ggx), &smooth_kind(Distribution::beckmann),
-          &smooth_kind(Distribution::fuzz), &glint_kind()};
+          &smooth_kind(Distribution::fuzz), &glint_kind(), &flakes_kind()};
 }
 
 const LobeKind& lobe_kind(const std::string& name) {

@@ -4,6 +4,9 @@
 
 namespace glintkit::detail {
 
+/// The side of a square patch of UVs that share their work in a grid.
+inline constexpr int patch_side = 4;
+
 /// The bounding box of some periodic UVs.
 struct UvBounds {
   static constexpr float far = 3e38F;

@@ -54,7 +54,10 @@ struct Reflect {
       }
       ndf = patch.ndf(d, {surface.has_tint(), is_filtered ? &spread : nullptr});
       if (quantity == Reflection::pdf) {  // the zero vector stands for no sample
-        const Real pdf = patch.pdf(patch.sampler(), d, ndf.plain);
+        Real pdf = patch.pdf(patch.sampler(), d, ndf.plain);
+        if (material.workflow != Workflow::lobe) {
+          pdf = surface.mixture(d.v).pdf(d, pdf);
+        }
         ndf.plain = select(dot(d.l, d.l) > 0.5F, pdf, 0.0F) + patch.taint();
       }
     }
@@ -87,7 +90,10 @@ struct DrawLight {
       bad = select(number >= 0.0F && number <= 1.0F, bad, not_a_number);
       number = clamp(number, 0.0F, 0.99999994F);
     }
-    const Vec3<Real> light = patch.sample(patch.sampler(), v, {given[0], given[1], given[2]});
+    const Vec3<Real> random{given[0], given[1], given[2]};
+    const Vec3<Real> light = material.workflow == Workflow::lobe
+                                 ? patch.sample(patch.sampler(), v, random)
+                                 : surface.mixture(v).sample(patch, v, random);
     put(select(v.z > 0.0F, surface.outside(light), grey<Real>(0.0F)) + grey(bad), values);
   }
 };

@@ -11,6 +11,7 @@ namespace glintkit::detail {
 struct Lamp {
   Position position;
   Vec3<float> intensity;  // for a distant one, its irradiance
+  float radius;           // for a distant one, the sine of its angular radius
 };
 
 struct SceneModel {
@@ -20,7 +21,8 @@ struct SceneModel {
   Lamp lamps[most_lamps];
   int lamp_count;
   EnvironmentView environment;  // its map is empty if there is none
-  int environment_samples;
+  int samples;                  // of each extended light
+  bool has_extended_light;
   bool shows_environment;
   Vec3<float> background;
   int supersample;
@@ -87,6 +89,11 @@ struct RenderPixel {
     return in_lanes<Real>({p.x, p.y, p.z}) - point * Real(p.w);
   }
 
+  template <class Real>
+  GLINTKIT_INLINE static Vec3<Real> irradiance(const Lamp& lamp, const Vec3<Real>& to_lamp) {
+    return in_lanes<Real>(lamp.intensity) * (1.0F / max(dot(to_lamp, to_lamp), 1e-12F));
+  }
+
   template <class Normals, class Real>
   GLINTKIT_INLINE Vec3<Real> shade(const Normals& normals, const Hit<Real>& hit,
                                    Bits<Real> key) const {
@@ -94,21 +101,33 @@ struct RenderPixel {
     const ShadingPoint shaded(surface, hit, scene.studio.to_eye(hit.point));
     Vec3<Real> sum = grey<Real>(0.0F);
     for (int n = 0; n < scene.lamp_count; ++n) {
-      const Lamp& lamp = scene.lamps[n];
-      const Vec3<Real> light = to_lamp(lamp, hit.point);
-      const Directions<Real> d = shaded.towards(light);
-      const bool is_filtered = Normals::has_glints && scene.filters_slopes;
-      const Footprint<Real> spread =
-          is_filtered ? slope_footprint(normals, hit, lamp, d) : Footprint<Real>{};
-      sum = sum + shaded.under_lamp(d, is_filtered ? &spread : nullptr) *
-                      in_lanes<Real>(lamp.intensity) * (1.0F / max(dot(light, light), 1e-12F));
+      if (const Lamp& lamp = scene.lamps[n]; lamp.radius == 0) {
+        const Vec3<Real> light = to_lamp(lamp, hit.point);
+        const Directions<Real> d = shaded.towards(light);
+        const bool is_filtered = Normals::has_glints && scene.filters_slopes;
+        const Footprint<Real> spread =
+            is_filtered ? slope_footprint(normals, hit, lamp, d) : Footprint<Real>{};
+        sum = sum + shaded.under_lamp(d, is_filtered ? &spread : nullptr) * irradiance(lamp, light);
+      }
     }
-    if (scene.environment.map.texels != nullptr) {
+    // One loop takes the round lamps and then the environment, so that its code is there only once.
+    for (int n = 0; scene.has_extended_light && n <= scene.lamp_count; ++n) {
+      ExtendedLight<Real> source(scene.environment);
+      Vec3<Real> scale = grey<Real>(1.0F);
+      if (n < scene.lamp_count ? scene.lamps[n].radius == 0
+                               : scene.environment.map.texels == nullptr) {
+        continue;
+      }
+      if (n < scene.lamp_count) {
+        const Vec3<Real> light = to_lamp(scene.lamps[n], hit.point);
+        source = {normalize(light),
+                  min(scene.lamps[n].radius * inverse_sqrt(dot(light, light) + 1e-12F), 1.0F)};
+        scale = irradiance(scene.lamps[n], light);
+      }
       const auto shift = [&](std::uint32_t axis) {
         return signed_fraction<Real>(random_word(key, axis));
       };
-      sum = sum + shaded.under(scene.environment, scene.environment_samples,
-                               {shift(0), shift(1), shift(2)});
+      sum = sum + shaded.under(source, scene.samples, {shift(0), shift(1), shift(2)}) * scale;
     }
     return sum;
   }

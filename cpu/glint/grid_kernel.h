@@ -181,26 +181,13 @@ class SparseProduct {
     }
   }
 
-  static Slope<Pack> slopes_from(const GlintModel& glint, const Grid& grid, std::int64_t first) {
-    Vec3<float> lights[lanes];
-    Vec3<float> views[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      grid.direction(first + lane, lights[lane], views[lane]);
-    }
-    const auto packed = [](const Vec3<float>* v) -> Vec3<Pack> {
-      return {each_lane<Pack>([&](int lane) { return v[lane].x; }),
-              each_lane<Pack>([&](int lane) { return v[lane].y; }),
-              each_lane<Pack>([&](int lane) { return v[lane].z; })};
-    };
-    return glint_slope(glint, grid.quantity, directions(packed(lights), packed(views)));
-  }
-
   template <int Packs>
   void multiply_slice(const GlintModel glint, const Grid& grid, std::int64_t first,
                       std::int64_t count, const OutputView out) {
     Slope<Pack> slopes[Packs];
     for (int k = 0; k < Packs; ++k) {
-      slopes[k] = slopes_from(glint, grid, first + std::int64_t{k} * lanes);
+      slopes[k] =
+          glint_slope(glint, grid.quantity, grid_directions(grid, first + std::int64_t{k} * lanes));
     }
     Pack* values = room(values_, std::size_t{column_count_} * Packs);
     for (std::size_t column = 0, end = column_count_; column < end; ++column) {

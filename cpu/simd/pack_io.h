@@ -1,7 +1,7 @@
 // Between the caller's arrays and packs.
 #pragma once
 
-#include "backend/arrays/sample_list.h"
+#include "backend/arrays/grid.h"
 #include "cpu/simd/pack_math.h"
 
 namespace glintkit::detail::cpu::GLINTKIT_ISA {
@@ -73,6 +73,21 @@ GLINTKIT_INLINE void read_run(const Operand& operand, const float* __restrict so
       }
     }
   }
+}
+
+/// A grid's directions from `first` on.
+inline Directions<Pack> grid_directions(const Grid& grid, std::int64_t first) {
+  Vec3<float> lights[lanes];
+  Vec3<float> views[lanes];
+  for (int lane = 0; lane < lanes; ++lane) {
+    grid.direction(first + lane, lights[lane], views[lane]);
+  }
+  const auto packed = [](const Vec3<float>* v) -> Vec3<Pack> {
+    return {each_lane<Pack>([&](int lane) { return v[lane].x; }),
+            each_lane<Pack>([&](int lane) { return v[lane].y; }),
+            each_lane<Pack>([&](int lane) { return v[lane].z; })};
+  };
+  return directions(packed(lights), packed(views));
 }
 
 /// Up to `Size` samples of the first N operands, one column for each component.

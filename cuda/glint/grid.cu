@@ -1,12 +1,9 @@
 // Plans a grid and runs its kernels.
-#include <thrust/iterator/transform_iterator.h>
-
 #include <bit>
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_reduce.cuh>
 
 #include "cuda/glint/grid_kernels.cuh"
 #include "cuda/glint/schedule.cuh"
+#include "cuda/uv_order.cuh"
 
 namespace glintkit::detail::cuda {
 namespace {
@@ -14,56 +11,6 @@ namespace {
 constexpr std::int64_t table_bytes = 1 << 30;
 constexpr std::int64_t least_slice = 32;
 constexpr std::int64_t most_slice = 1 << 20;
-
-struct BoundsOf {
-  GlintModel glint;
-
-  GLINTKIT_INLINE UvBounds operator()(const Vec2<float>& uv) const {
-    return UvBounds::of(periodic_uv(glint, uv));
-  }
-};
-
-UvBounds find_bounds(Device& device, const GlintModel& glint, const Grid& grid) {
-  const auto result = device.allocate<UvBounds>(1);
-  device.run_cub([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceReduce::Reduce(
-        scratch, bytes, thrust::make_transform_iterator(grid.uv, BoundsOf{glint}), result.data(),
-        static_cast<int>(grid.uv_count), ::cuda::std::plus<>{}, UvBounds{}, device.stream());
-  });
-  UvBounds bounds;
-  device.download(&bounds, result.data(), 1);
-  return bounds;
-}
-
-struct WriteKeys {
-  GlintModel glint;
-  StripOrder strips;
-  const Vec2<float>* uv;
-  std::uint32_t* keys;
-  std::uint32_t* indices;
-
-  __device__ void operator()(std::int64_t i) const {
-    keys[i] = strips.key(periodic_uv(glint, uv[i]));
-    indices[i] = static_cast<std::uint32_t>(i);
-  }
-};
-
-Buffer<std::uint32_t> patch_order(Device& device, const GlintModel& glint, const Grid& grid,
-                                  const UvBounds& bounds) {
-  const StripOrder strips(bounds, grid.uv_count, patch_side, 1);
-  const auto scratch_words = device.allocate<std::uint32_t>(3 * grid.uv_count);
-  std::uint32_t* keys = scratch_words.data();
-  std::uint32_t* indices = keys + grid.uv_count;
-  std::uint32_t* sorted_keys = indices + grid.uv_count;
-  auto order = device.allocate<std::uint32_t>(grid.uv_count);
-  device.for_each_index(WriteKeys{glint, strips, grid.uv, keys, indices}, grid.uv_count);
-  device.run_cub([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys, indices, order.data(),
-                                           static_cast<int>(grid.uv_count), 0,
-                                           std::bit_width(strips.key_count()), device.stream());
-  });
-  return order;
-}
 
 std::int64_t pitch_for(std::int64_t directions) {
   return directions < least_slice ? std::bit_ceil<std::uint64_t>(round_up(directions, 4))
@@ -93,7 +40,7 @@ void run_tabulated(Device& device, const GlintNormals& normals, const Grid& grid
     launch_cell_values(glint, grid, tables.data(), static_cast<int>(plan.tables.size()), plan.pairs,
                        values, device.stream());
     if (first == 0) {  // only now, so that the GPU is busy while the host launches the sort
-      order = patch_order(device, glint, grid, bounds);
+      order = patch_order(device, glint.lut.period, grid, bounds);
     }
     launch_product(glint, grid, order.data(), footprints.data(),
                    static_cast<int>(plan.tabulated.size()), plan.patch_pairs, values, out,
@@ -121,7 +68,7 @@ void run_grid(Device& device, const GlintNormals& normals, const Grid& grid,
     run_untabulated(device, normals, grid, out);
     return;
   }
-  const UvBounds bounds = find_bounds(device, glint, grid);
+  const UvBounds bounds = find_bounds(device, glint.lut.period, grid);
   std::vector<Footprint<float>> footprints(grid.footprint_count);
   device.download(footprints.data(), grid.footprints, grid.footprint_count);
   const GridPlan plan = plan_grid(glint, bounds, grid.uv_count, footprints, grid.direction_count());

@@ -13,9 +13,6 @@
 
 namespace glintkit::detail::cuda {
 
-/// The side of the square of UVs that one warp of the product takes.
-inline constexpr int patch_side = 4;
-
 /// With fewer, a grid without tables is evaluated as a list.
 inline constexpr int least_shared_directions = 3;
 

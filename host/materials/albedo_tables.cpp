@@ -16,7 +16,7 @@ float cosine_at(float coordinate, float width2) {
   return max(square(square(root)), 1e-8F);
 }
 
-std::vector<float> bake_albedo(const LobeKind& kind, Masking masking, bool is_anisotropic) {
+std::vector<float> bake_albedo(const Lobe& lobe, Masking masking, bool is_anisotropic) {
   const int axes = is_anisotropic ? AlbedoTable::axes : 2;
   std::int64_t count = 1;
   for (int axis = 0; axis < axes; ++axis) {
@@ -43,7 +43,7 @@ std::vector<float> bake_albedo(const LobeKind& kind, Masking masking, bool is_an
     views.insert(views.end(), {azimuth.x * sine, azimuth.y * sine, cosine});
   }
   std::vector<float> entries =
-      Material({.workflow = Workflow::lobe, .masking = masking, .glint = kind.make({})})
+      Material({.workflow = Workflow::lobe, .masking = masking, .glint = lobe})
           .split_albedo({{"view", {views.data(), {count, 3}}},
                          {"alpha_x", {major.data(), {count}}},
                          {"alpha_y", {minor.data(), {count}}}},
@@ -59,10 +59,16 @@ std::vector<float> bake_albedo(const LobeKind& kind, Masking masking, bool is_an
 
 }  // namespace
 
-const Table& albedo_table(const LobeKind& kind, Masking masking, bool is_anisotropic) {
+const Table& albedo_table(const Lobe& lobe, Masking masking, bool is_anisotropic) {
   static std::mutex mutex;
-  static std::map<std::tuple<const LobeKind*, Masking, bool>, Table> tables;
-  const std::tuple key{&kind, masking, is_anisotropic};
+  static std::map<std::tuple<const LobeKind*, ParameterValues, Masking, bool>, Table> tables;
+  ParameterValues shape;
+  for (const TableEntry& entry : lobe->kind.parameters) {
+    if (entry.has(trait::shapes_mean)) {
+      shape.insert(*lobe->values.find(entry.name));
+    }
+  }
+  const std::tuple key{&lobe->kind, shape, masking, is_anisotropic};
   {
     const std::scoped_lock lock(mutex);
     if (const auto found = tables.find(key); found != tables.end()) {
@@ -70,7 +76,7 @@ const Table& albedo_table(const LobeKind& kind, Masking masking, bool is_anisotr
     }
   }
   // Unlocked, so that a fork from another thread cannot inherit a held lock for long.
-  const std::vector<float> entries = bake_albedo(kind, masking, is_anisotropic);
+  const std::vector<float> entries = bake_albedo(lobe->kind.make(shape), masking, is_anisotropic);
   const std::scoped_lock lock(mutex);
   return tables.try_emplace(key, std::span(entries)).first->second;
 }

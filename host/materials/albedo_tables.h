@@ -5,6 +5,6 @@
 namespace glintkit::detail {
 
 /// The entries of an AlbedoTable. Each is baked once, on the CPU, so both back ends share it.
-const Table& albedo_table(const LobeKind& kind, Masking masking, bool is_anisotropic);
+const Table& albedo_table(const Lobe& lobe, Masking masking, bool is_anisotropic);
 
 }  // namespace glintkit::detail

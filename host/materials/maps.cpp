@@ -46,6 +46,9 @@ void MappedModel::add(const MapKind& kind) {
             " and another map give the same width (alpha = roughness squared)");
     model[field].is_root = kind.is_root;
   }
+  require(
+      !kind.parameter->has(trait::shapes_mean) || model[Field::energy_compensation].value[0] == 0,
+      "energy compensation reads a table for one ", kind.name, ", so it takes no map of that");
   if (kind.parameter->field == Field::alpha_x) {
     model.albedo.is_anisotropic = kind.fields.size() == 1 || model.albedo.correlation != 0;
   }

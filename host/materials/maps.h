@@ -13,7 +13,10 @@ struct MapKind {
   std::vector<Field> fields;
   bool is_root;  // it holds roughness, and not alpha
 
-  Shape item() const { return parameter->usual.size() == 3 ? Shape{3} : Shape{}; }
+  Shape item() const {
+    using enum TableEntry::Form;
+    return parameter->form == number || parameter->form == pair ? Shape{} : Shape{3};
+  }
 };
 
 /// Throws, with the names that this material does take, if it takes no such map.

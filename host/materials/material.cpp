@@ -17,7 +17,7 @@ Masking masking_of(const MaterialParameters& given, const LobeKind& kind) {
 
 void set(MaterialModel& model, const TableEntry& entry, const std::vector<double>& values) {
   const auto at = [&](std::size_t c) {
-    return static_cast<float>(values[std::min(c, values.size() - 1)]);
+    return values.empty() ? 0 : static_cast<float>(values[std::min(c, values.size() - 1)]);
   };
   model[entry.field] = {
       {at(0), at(1), at(2)}, static_cast<float>(entry.low), static_cast<float>(entry.high)};
@@ -47,6 +47,10 @@ MaterialDefinition::MaterialDefinition(const MaterialParameters& parameters)
     }
   }
   const unsigned taker = is_lobe ? kind.as_bare_lobe : taker_of(given.workflow);
+  if (given.workflow == Workflow::paint && !given.flake_color) {
+    given.flake_color = {0.5, 0.5, 0.5};
+  }
+  model.has_flake_color = given.flake_color.has_value();
   const ParameterValues values = values_of(given, material_rows);
   for (TableEntry entry : material_table()) {
     const std::vector<double>& own = values.at(entry.name);
@@ -81,7 +85,7 @@ MaterialDefinition::MaterialDefinition(const MaterialParameters& parameters)
 MaterialModel MaterialDefinition::resident(MaterialModel mapped, Backend& backend) const {
   if (given.energy_compensation) {
     mapped.albedo.entries =
-        backend.reachable(albedo_table(lobe->kind, mapped.masking, mapped.albedo.is_anisotropic));
+        backend.reachable(albedo_table(lobe, mapped.masking, mapped.albedo.is_anisotropic));
   }
   return mapped;
 }

@@ -8,12 +8,21 @@
 
 namespace glintkit::detail {
 
-/// A number, a switch or a whole number has one value, a pair two, and a colour three.
+/// A number, a switch or a whole number has one value, a pair two, and a colour three, or none if
+/// it is unset.
 using ParameterValues = std::map<std::string, std::vector<double>>;
 
 /// A row of a table, without its struct.
 struct TableEntry : ParameterSpec {
-  enum class Form : std::uint8_t { number, color, pair, flag, whole, map_only };  // as `member`
+  enum class Form : std::uint8_t {
+    number,
+    color,
+    pair,
+    flag,
+    whole,
+    optional_color,
+    map_only
+  };  // as `member`
 
   Form form;
   std::vector<double> usual;  // its default
@@ -39,6 +48,10 @@ void each_number(Given& given, const Row& row, Visit visit) {
         } else if constexpr (std::is_same_v<Member, typename Row::Pair>) {
           visit(given.*member[0]);
           visit(given.*member[1]);
+        } else if constexpr (requires { *(given.*member); }) {
+          if (given.*member) {
+            std::ranges::for_each(*(given.*member), visit);
+          }
         } else if constexpr (requires { (given.*member)[0]; }) {
           std::ranges::for_each(given.*member, visit);
         } else {
@@ -52,7 +65,8 @@ template <class Given, std::size_t N>
 ParameterValues values_of(const Given& given, const std::array<ParameterRow<Given>, N>& rows) {
   ParameterValues values;
   for (const ParameterRow<Given>& row : rows) {
-    each_number(given, row, [&](double value) { values[row.spec.name].push_back(value); });
+    std::vector<double>& own = values[row.spec.name];
+    each_number(given, row, [&](double value) { own.push_back(value); });
   }
   return values;
 }
@@ -74,6 +88,10 @@ Given struct_of(const ParameterValues& values, const std::array<ParameterRow<Giv
   for (const auto& [name, numbers] : values) {
     const auto row = std::ranges::find(rows, name, [](const auto& each) { return each.spec.name; });
     require(row != rows.end(), "there is no parameter '", name, "'");
+    const auto* optional = std::get_if<std::optional<Rgb> Given::*>(&row->member);
+    if (optional != nullptr && !numbers.empty()) {
+      (given.**optional).emplace();
+    }
     each_number(given, *row,
                 [&, next = 0, &name = name, &numbers = numbers]<class T>(T& number) mutable {
                   const double value = numbers.at(next++);

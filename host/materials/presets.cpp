@@ -1,3 +1,4 @@
+#include <glintkit/flakes.h>
 #include <glintkit/glint.h>
 #include <glintkit/presets.h>
 

@@ -44,11 +44,21 @@ Lamp lamp_of(const Light& light, const Studio& studio, float turns) {
   require(dot(place, place) > 1e-12F, "a light's direction or position is (0, 0, 0)");
   const bool is_distant = light.kind == Light::Kind::distant;
   place = is_distant ? normalize(place) : place;
+  // Below this radius a float cannot tell a direction within the lamp from one beside it.
+  const double radius = in_range("a light's radius_deg", light.radius_deg, 0, 80);
+  const auto sine = static_cast<float>(radius < 0.01 ? 0 : std::sin(radius * degree));
   const Vec2<float> angle = on_unit_circle(turns);
   const Vec2<float> level = turned(Vec2<float>{place.x, place.z}, angle.x, angle.y);
   return {
       {level.x, place.y, level.y, is_distant ? 0.0F : 1.0F},
-      checked_vector("a light's irradiance", light.irradiance, 0, brightest) * dot(place, place)};
+      checked_vector("a light's irradiance", light.irradiance, 0, brightest) * dot(place, place),
+      sine * sqrt(dot(place, place))};
+}
+
+std::int64_t extended_lights(const Scene& scene) {
+  return std::ranges::count_if(scene.lights,
+                               [](const Light& light) { return light.radius_deg > 0; }) +
+         (scene.environment ? 1 : 0);
 }
 
 SceneModel model_of(const Scene& scene) {
@@ -63,7 +73,8 @@ SceneModel model_of(const Scene& scene) {
       turns + float_in_range("environment_turn_deg", scene.environment_turn_deg, -3600, 3600) / 360;
   model.environment.intensity =
       float_in_range("environment_intensity", scene.environment_intensity, 0, brightest);
-  model.environment_samples =
+  model.has_extended_light = extended_lights(scene) > 0;
+  model.samples =
       static_cast<int>(in_range("samples", static_cast<double>(scene.samples), 1, 65536));
   model.shows_environment = scene.environment && !scene.background;
   model.background = checked_vector("background", scene.background.value_or(Rgb{}), 0, brightest);
@@ -94,9 +105,9 @@ MaterialModel with_maps(const Material& material, const Scene& scene) {
 Evaluation render(const Material& material, const Scene& scene) {
   const SceneModel checked_scene = model_of(scene);
   const MaterialModel mapped = with_maps(material, scene);
-  const auto shadings = static_cast<double>(
-      square(scene.supersample) *
-      (1 + std::ssize(scene.lights) + (scene.environment ? 4 * scene.samples : 0)));
+  const auto shadings =
+      static_cast<double>(square(scene.supersample) * (1 + std::ssize(scene.lights) +
+                                                       4 * scene.samples * extended_lights(scene)));
   const double core_seconds = shadings * (material.has_glints() ? 3e-8 : 1e-8);
   const auto work = [=](Backend& backend, const OutputView& out) {
     SceneModel model = checked_scene;
@@ -117,7 +128,7 @@ Evaluation render(const Material& material, const Scene& scene) {
     const ArrayView x{counting.data(), {scene.width}};
     const ArrayView y{counting.data(), {scene.height, 1}};
     const Argument arguments[] = {{"x", &x, {}}, {"y", &y, {}}};
-    material->lobe->kernels(backend, {scene.slope_filter, scene.environment.has_value()})
+    material->lobe->kernels(backend, {scene.slope_filter, model.has_extended_light})
         ->operate(operation, sample_list<WideList>(arguments), out);
   };
   return Plan{{scene.height, scene.width, 3}, {}, core_seconds / 3, work};

@@ -18,7 +18,7 @@ struct MaterialParameters {
   Rgb base_color{0.5, 0.5, 0.5};
   double metallic = 0;
   double specular = 0.5;           // of default lit; Cook-Torrance holds it at 0.5
-  Rgb flake_color{0.5, 0.5, 0.5};  // of a paint
+  std::optional<Rgb> flake_color;  // the lobe's F0; a paint's is 0.5 by default
   Rgb lobe_color{1, 1, 1};         // a bare lobe's F0
   bool is_monochrome = false;      // the BRDF is then its red channel alone
 
@@ -60,7 +60,8 @@ class Material {
   /// Maps broadcast against `uv`.
   Evaluation grid(Reflection quantity, const NamedArrays& arrays) const;
 
-  /// A light (..., 3) for each `view` and `random`, from the specular lobe. Zero if there is none.
+  /// A light (..., 3) for each `view` and `random`, from one of the material's lobes. Zero if there
+  /// is none.
   Evaluation sample(const NamedArrays& arrays) const;
 
   /// The specular lobe's masking of `view`.

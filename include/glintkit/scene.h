@@ -37,6 +37,7 @@ struct Light {
   std::array<double, 3> position{0, 0, 1};  // or the direction towards a distant light
   Rgb irradiance{std::numbers::pi, std::numbers::pi,
                  std::numbers::pi};  // at the origin; pi shows white as 1
+  double radius_deg = 0;             // of a round lamp, as seen from the origin
 };
 
 struct Scene {
@@ -50,7 +51,7 @@ struct Scene {
   std::optional<Environment> environment;
   double environment_turn_deg = 0;
   double environment_intensity = 1;
-  std::int64_t samples = 32;      // for each way of drawing a light from the environment
+  std::int64_t samples = 32;      // for each way of sampling the environment, or a round lamp
   std::optional<Rgb> background;  // by default the environment, or else black
   std::int64_t supersample = 1;   // along each side of a pixel
   bool slope_filter = false;

@@ -9,12 +9,7 @@ namespace glintkit::detail {
 /// A non-finite UV goes to the origin.
 template <class Real>
 GLINTKIT_INLINE Vec2<Real> periodic_uv(const GlintModel& glint, const Vec2<Real>& uv) {
-  const float period = glint.lut.period;
-  const auto wrapped = [&](Real x) {
-    const Real near = x - period * rint(x * glint.lut.per_period);
-    return select(near < period / 2, near, select(near > 0.0F, -near, 0.0F));
-  };
-  return {wrapped(uv.x), wrapped(uv.y)};
+  return wrapped_uv(uv, glint.lut.period, glint.lut.per_period);
 }
 
 /// A UV on one pyramid level: its cell, and its offset from that cell's centre.

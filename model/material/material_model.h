@@ -19,7 +19,8 @@ struct MaterialModel {
   Workflow workflow;
   Masking masking;
   bool has_fresnel;  // if not, F90 is F0
-  float coat_f0;     // from coat_index
+  bool has_flake_color;
+  float coat_f0;  // from coat_index
   Setting settings[parameter_count];
   AlbedoTable albedo;  // empty without energy compensation
 

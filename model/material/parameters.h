@@ -86,6 +86,7 @@ inline constexpr unsigned width = 2;      // an alpha, whose root may be given a
 inline constexpr unsigned weight = 4;     // a paint's is relative to its photograph's white
 inline constexpr unsigned above_low = 8;  // a constant must not be at the low end
 inline constexpr unsigned needs_glints = 16;
+inline constexpr unsigned shapes_mean = 32;  // a lobe's albedo depends on it, as on alpha
 }  // namespace trait
 
 struct ParameterSpec {
@@ -96,6 +97,7 @@ struct ParameterSpec {
   const char* meaning;  // with its unit
   Reach reach = Reach::normals;
   unsigned takers = takers::all;
+  const char* choices = "";  // the names of a whole number's values, with spaces between
 };
 
 /// A parameter, and the member of the struct `Given` that holds it. One that only a map can give
@@ -103,7 +105,8 @@ struct ParameterSpec {
 template <class Given>
 struct ParameterRow {
   using Pair = std::array<double Given::*, 2>;
-  std::variant<double Given::*, Rgb Given::*, Pair, bool Given::*, std::uint32_t Given::*, Rgb>
+  std::variant<double Given::*, Rgb Given::*, Pair, bool Given::*, std::uint32_t Given::*,
+               std::optional<Rgb> Given::*, Rgb>
       member;
   ParameterSpec spec;
 };
@@ -125,7 +128,7 @@ inline constexpr auto material_rows = [] {
     {&P::specular, {"specular", specular, 0, 1, map,
         "a dielectric's F0, over 0.08", base, default_lit}},
     {&P::flake_color, {"flake_color", flake_color, 0, 1, map | weight,
-        "linear RGB weight of the glint lobe", base, paint}},
+        "linear RGB weight of the glint lobe", base, materials}},
     {&P::lobe_color, {"f0", lobe_color, 0, 1, map,
         "reflectance at normal incidence", base, smooth_lobe}},
     {&P::lobe_color, {"color", lobe_color, 0, 1, map,

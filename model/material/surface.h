@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/material/fields.h"
-#include "model/material/layers.h"
+#include "model/material/mixture.h"
 #include "model/math/frame.h"
 
 namespace glintkit::detail {
@@ -13,7 +13,7 @@ GLINTKIT_INLINE BaseLayer<Real> read_base(ParameterReader<Real, Source>& read) {
   const Vec3<Real> color = read.vector(Field::base_color);
   const Real metallic = read.number(Field::metallic);
   BaseLayer<Real> base{model.workflow, model.masking, color * (1.0F - metallic)};
-  if (model.workflow == Workflow::paint) {
+  if (model.has_flake_color || read.source.has(Field::flake_color)) {
     base.f0 = read.vector(Field::flake_color);
   } else if (model.workflow == Workflow::lobe) {
     base.f0 = read.vector(Field::lobe_color);
@@ -62,6 +62,11 @@ class Surface {
   }
   GLINTKIT_INLINE auto patch(const Vec2<Real>& uv, const Footprint<Real>& footprint) const {
     return lobe_.patch(uv, footprint);
+  }
+
+  /// `v` is a unit vector inside.
+  GLINTKIT_INLINE LobeMixture<Real> mixture(const Vec3<Real>& v) const {
+    return {layers_, coverage(), v};
   }
 
   /// D in each colour channel.

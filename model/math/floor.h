@@ -1,4 +1,4 @@
-// Rounding down, for numbers below 2^22.
+// Rounding, for numbers below 2^22.
 #pragma once
 
 #include "model/math/number.h"
@@ -67,6 +67,21 @@ class Floor {
     return floor(x * scale);
   }
 
+  Real held_;
+};
+
+/// The whole number nearest to x, by the same bias on every back end. Past 2^22 it is only finite.
+template <class Real>
+class Nearest {
+ public:
+  GLINTKIT_INLINE explicit Nearest(Real x) : held_(x + bias) {}
+
+  GLINTKIT_INLINE Real value() const { return held_ - bias; }
+  /// The number plus a constant, which a hash does not mind.
+  GLINTKIT_INLINE Bits<Real> offset_bits() const { return same_bits<Bits<Real>>(held_); }
+
+ private:
+  static constexpr float bias = 12582912.0F;
   Real held_;
 };
 

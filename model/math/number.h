@@ -17,6 +17,15 @@
 #define GLINTKIT_INLINE [[gnu::always_inline]] inline
 #endif
 
+// On a GPU, a short loop must be unrolled for its arrays to stay in registers.
+#ifdef __CUDA_ARCH__
+#define GLINTKIT_UNROLL _Pragma("unroll")
+#define GLINTKIT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define GLINTKIT_UNROLL
+#define GLINTKIT_NO_UNROLL
+#endif
+
 namespace glintkit::detail {
 
 inline constexpr float pi = 3.14159265358979F;
@@ -135,8 +144,8 @@ GLINTKIT_INLINE std::uint32_t to_bits(Real whole) {
 }
 
 /// x * scale + offset, clamped to [0, 1]: one instruction on a GPU. NaN gives 0.
-template <class Real, class Offset>
-GLINTKIT_INLINE Real saturated(Real x, float scale, Offset offset) {
+template <class Real, class Scale, class Offset>
+GLINTKIT_INLINE Real saturated(Real x, Scale scale, Offset offset) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<Real, float>) {
     float result;

@@ -13,6 +13,16 @@ struct Footprint {
   Vec2<Real> dx, dy;  // duv/dx and duv/dy
 };
 
+/// The same place within half a period of the origin. A non-finite UV goes to the origin.
+template <class Real>
+GLINTKIT_INLINE Vec2<Real> wrapped_uv(const Vec2<Real>& uv, float period, float per_period) {
+  const auto wrapped = [&](Real x) {
+    const Real near = x - period * rint(x * per_period);
+    return select(near < period / 2, near, select(near > 0.0F, -near, 0.0F));
+  };
+  return {wrapped(uv.x), wrapped(uv.y)};
+}
+
 /// A light and a view as unit vectors in the tangent frame, with their half vector.
 template <class Real>
 struct Directions {

@@ -26,6 +26,7 @@ template <class Real>
 struct NdfOptions {
   bool with_hues = false;
   const Footprint<Real>* slope_footprint = nullptr;  // the slope's screen derivatives, or null
+  Real light_radius_deg = 0.0F;                      // only for a patch that TakesLightSize
 };
 
 /// A distribution under one pixel's footprint.
@@ -40,6 +41,13 @@ concept DistributionPatch = requires(const Patch patch, Directions<Real> d, Vec3
   // random numbers, and gives a light or the zero vector. `pdf` takes the plain D there.
   { patch.sample(patch.sampler(), v, v) } -> std::same_as<Vec3<Real>>;
   { patch.pdf(patch.sampler(), d, Real{}) } -> std::same_as<Real>;
+};
+
+/// Optional. `factor` is D over its mean, under a light of any size. With it, a renderer integrates
+/// the mean lobe over a light, and need not find every sparkle that the light makes.
+template <class Patch, class Real>
+concept TakesLightSize = requires(const Patch patch, Directions<Real> d) {
+  { patch.factor(d, NdfOptions<Real>{}) } -> std::same_as<HuedNdf<Real>>;
 };
 
 /// A distribution's constants and tables, which kernels take by value. `Reader` is a

@@ -23,9 +23,6 @@ struct FuzzOf {
     return 0.25F / ((d.l.z + d.v.z - d.l.z * d.v.z) * max(grazing_albedo, 1.0F));
   }
 
-  /// Its masking is all in `visibility`, and does not split into a light's and a view's.
-  GLINTKIT_INLINE static Real masking_length(const Vec3<Real>& w) { return w.z; }
-
   /// The lobe is so broad that the cosine serves for it.
   GLINTKIT_INLINE static Vec3<Real> sample(const Vec3<Real>& /*v*/, const Vec3<Real>& random) {
     return diffuse_light(random);

@@ -6,7 +6,7 @@
 //   masking_length(w)    wz (1 + 2 Lambda(w)), with Smith's Lambda
 //   sample(v, random)    a light, which may lie below the horizon, for a view above it
 //   pdf_over_ndf(d)      the density of that light, over D
-//   visibility(d)        optional: G / (4 lz vz), in place of any masking term
+//   visibility(d)        G / (4 lz vz), if it has a masking term of its own and no masking_length
 #pragma once
 
 #include "model/microfacet/fresnel.h"
@@ -47,8 +47,10 @@ struct Microfacets {
 
   /// For every masking term but the V-cavity.
   GLINTKIT_INLINE Real masking_length(const Vec3<Real>& w) const {
-    if (masking == Masking::smith) {
-      return slopes.masking_length(w);
+    if constexpr (requires { slopes.masking_length(w); }) {
+      if (masking == Masking::smith) {
+        return slopes.masking_length(w);
+      }
     }
     // Along the normal there is no azimuth, and the width does not matter.
     const Real width = sqrt(slopes.alpha.projected2(w) / (square(w.x) + square(w.y) + 1e-30F));

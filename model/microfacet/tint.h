@@ -29,11 +29,17 @@ struct HuedNdf {
   Real plain;
   Vec2<Real> hued;
 
+  GLINTKIT_INLINE HuedNdf operator*(Real scale) const { return {plain * scale, hued * scale}; }
+  GLINTKIT_INLINE HuedNdf operator+(const HuedNdf& other) const {
+    return {plain + other.plain, {hued.x + other.hued.x, hued.y + other.hued.y}};
+  }
+
+  /// Rounding may take it below zero. The second term keeps a NaN.
+  GLINTKIT_INLINE Real channel(const Vec2<Real>& tint) const {
+    return max(plain + dot(tint, hued), 0.0F) + 0.0F * plain;
+  }
+
   GLINTKIT_INLINE Vec3<Real> rgb(const Tints<Real>& tints) const {
-    // Rounding may take a channel below zero. The second term keeps a NaN.
-    const auto channel = [&](const Vec2<Real>& tint) {
-      return max(plain + dot(tint, hued), 0.0F) + 0.0F * plain;
-    };
     return {channel(tints.red), channel(tints.green), channel(tints.blue)};
   }
 };

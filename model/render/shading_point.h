@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/material/surface.h"
-#include "model/render/environment.h"
+#include "model/render/extended_light.h"
 #include "model/render/studio.h"
 
 namespace glintkit::detail {
@@ -33,42 +33,67 @@ class ShadingPoint {
   }
 
   /// Multiple importance sampling with the balance heuristic. The specular lobe shares its samples
-  /// with the map alone, which saves finding D for the others.
-  GLINTKIT_INLINE Vec3<Real> under(const EnvironmentView& environment, int samples,
+  /// with the light alone, which saves finding D for the others.
+  GLINTKIT_INLINE Vec3<Real> under(const ExtendedLight<Real>& source, int samples,
                                    const Vec3<Real>& shift) const {
     const auto sampler = patch_.sampler();
     const auto coat = surface_.coat().lobe();
     const bool has_coat = surface_.coat().reflects;
-    Vec3<Real> sum = grey<Real>(0.0F);
+    Vec3<Real> others = grey<Real>(0.0F), specular = others;
     for (int n = 0; n < samples * (has_coat ? 4 : 3); ++n) {
       const auto strategy = static_cast<Strategy>(n / samples);
       const Vec3<Real> point = lattice_point<Real>(n % samples, samples) + shift;
       const Vec3<Real> random{fraction_of(point.x), fraction_of(point.y), fraction_of(point.z)};
-      const Vec3<Real> light = strategy == Strategy::map
-                                   ? environment.sample(random)
+      const Vec3<Real> light = strategy == Strategy::light
+                                   ? source.sample(random)
                                    : outside(sample(strategy, sampler, random));
       const Directions<Real> d = towards(light);
       const BrdfTerms<Real> terms = surface_.terms(d, energy_);
-      const Vec2<Real> place = environment.place_of(light);
-      const Real map_pdf = environment.pdf(light, place) + 1e-20F;
-      Vec3<Real> weight = grey<Real>(0.0F);
+      const Arrival<Real> arrival = source.arrival(light);
+      const Vec3<Real> arriving = arrival.radiance * max(d.l.z, 0.0F);
+      const Real light_pdf = arrival.pdf + 1e-20F;
       if (strategy != Strategy::specular) {
         const Real diffuse_pdf = max(d.l.z, 0.0F) * (1 / pi);
         const Real coat_pdf = has_coat ? coat.ndf(d) * coat.pdf_over_ndf(d) : Real(0.0F);
-        weight = terms.other_lobes * (1.0F / (map_pdf + diffuse_pdf + coat_pdf));
+        others =
+            others + terms.other_lobes * arriving * (1.0F / (light_pdf + diffuse_pdf + coat_pdf));
       }
-      if (strategy == Strategy::map || strategy == Strategy::specular) {
-        const HuedNdf<Real> found = ndf(d, nullptr);
+      if (strategy == Strategy::light || strategy == Strategy::specular) {
+        const HuedNdf<Real> found =
+            has_factor ? HuedNdf<Real>{surface_.mean_lobe().ndf(d), {0.0F, 0.0F}} : ndf(d, nullptr);
         const Real pdf = patch_.pdf(sampler, d, found.plain);
-        weight = weight + terms.ndf_weight * surface_.rgb(found) * (1.0F / (map_pdf + pdf));
+        specular = specular +
+                   terms.ndf_weight * surface_.rgb(found) * arriving * (1.0F / (light_pdf + pdf));
       }
-      sum = sum + weight * environment.radiance(place) * max(d.l.z, 0.0F);
     }
-    return sum * Real(1 / static_cast<float>(samples));
+    if constexpr (has_factor) {
+      specular = specular * sparkle_under(source, source.parts(samples));
+    }
+    return (others + specular) * Real(1 / static_cast<float>(samples));
   }
 
  private:
-  enum class Strategy : std::uint8_t { map, specular, diffuse, coat };
+  enum class Strategy : std::uint8_t { light, specular, diffuse, coat };
+  using Patch = decltype(std::declval<Surface<Normals, Real>>().patch({}, {}));
+  static constexpr bool has_factor = TakesLightSize<Patch, Real>;
+
+  /// The mean of the parts' factors, each weighted by what the mean lobe reflects of that part.
+  GLINTKIT_INLINE Vec3<Real> sparkle_under(const ExtendedLight<Real>& source, int parts) const {
+    Vec3<Real> total = grey<Real>(1e-30F), sum = total;
+    for (int n = 0; n < parts; ++n) {
+      const LightPart<Real> part = source.part(n, parts);
+      const Directions<Real> d = towards(part.direction);
+      const auto lobe = surface_.mean_lobe();
+      const Real reflected = select(is_seen_, lobe.ndf(d) * lobe.visibility(d) * d.l.z, 0.0F);
+      if (any(reflected > 0.0F)) {
+        const Vec3<Real> weight = part.power * reflected;
+        sum = sum + weight * surface_.rgb(
+                                 patch_.factor(d, {surface_.has_tint(), nullptr, part.radius_deg}));
+        total = total + weight;
+      }
+    }
+    return {sum.x / total.x, sum.y / total.y, sum.z / total.z};
+  }
 
   GLINTKIT_INLINE Vec3<Real> inside(const Vec3<Real>& w) const {
     return surface_.inside(frame_.inside(w));
@@ -104,7 +129,7 @@ class ShadingPoint {
   }
 
   const Surface<Normals, Real>& surface_;
-  decltype(surface_.patch({}, {})) patch_;
+  Patch patch_;
   const TangentFrame<Real>& frame_;
   Vec3<Real> v_;
   LobeEnergy<Real> energy_;

@@ -49,13 +49,14 @@ void bind_parameters(py::module_& module) {
       .def_readonly("low", &TableEntry::low)
       .def_readonly("high", &TableEntry::high)
       .def_readonly("meaning", &TableEntry::meaning)
+      .def_readonly("choices", &TableEntry::choices)
       .def_readonly("usual", &TableEntry::usual)
-      .def_property_readonly("form",
-                             [](const TableEntry& self) {
-                               return std::array{"number", "color", "pair",
-                                                 "flag",   "whole", "map_only"}[static_cast<int>(
-                                   self.form)];
-                             })
+      .def_property_readonly(
+          "form",
+          [](const TableEntry& self) {
+            return std::array{"number", "color",          "pair",    "flag",
+                              "whole",  "optional_color", "map_only"}[static_cast<int>(self.form)];
+          })
       .def_property_readonly("is_width",
                              [](const TableEntry& self) { return self.has(trait::width); });
   module.def("lobe_parameters", [](const std::string& kind) { return lobe_kind(kind).parameters; });

@@ -16,11 +16,12 @@ void bind_scene(py::module_& module) {
   py::class_<Texture>(module, "Texture").def(py::init(&image_of<Texture>));
   py::class_<Environment>(module, "Environment").def(py::init(&image_of<Environment>));
   py::class_<Light>(module, "Light")
-      .def(py::init([](bool is_distant, const std::optional<Rgb>& position, const Rgb& irradiance) {
+      .def(py::init([](bool is_distant, const std::optional<Rgb>& position, const Rgb& irradiance,
+                       double radius_deg) {
         return Light{is_distant ? Light::Kind::distant
                      : position ? Light::Kind::point
                                 : Light::Kind::flash,
-                     position.value_or(Rgb{}), irradiance};
+                     position.value_or(Rgb{}), irradiance, radius_deg};
       }));
   module.def("check_image_size", check_image_size);
   // `given` is glintkit.scene.scene.Scene.settings.

@@ -76,7 +76,7 @@ Matrix3d fully_tinted(const FlakeLobe& flakes, const Lut& lut,
   const std::vector<float> rgb =
       Material({.workflow = Workflow::paint,
                 .base_color = {},
-                .flake_color = {1, 1, 1},
+                .flake_color = Rgb{1, 1, 1},
                 .glint = glint,
                 .sparkle_tint = 1})
           .list(Reflection::brdf, {{"uv", {uv.data(), {count, draws, 2}}},

@@ -2,8 +2,8 @@
 
 import functools
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from glintkit import _core
 from glintkit.arrays.evaluation import borrow
 from glintkit.arrays.spaces import Array, space_of
-from glintkit.common.checks import Color, numbers
+from glintkit.common.checks import Color, number, numbers
 from glintkit.lut.lut import resolve_lut
 from glintkit.materials.parameters import (
     Table,
@@ -112,13 +112,15 @@ class GlintLobe(Lobe):
         edges: ArrayLike | None = None,
         device: str = "auto",
         progress: bool | Report = False,
+        light_radius_deg: float | None = None,
     ) -> GridStatistics:
         """Mean and variance of `grid` over UV, and with `edges` a histogram, in bounded memory."""
+        lobe = self if light_radius_deg is None else self.replace(light_radius_deg=light_radius_deg)
         axes = (uv, footprints, lights, views)
         space = space_of(axes)
         bounds = [] if edges is None else np.ravel(edges).tolist()
         with reporter(progress) as report:
-            mean, variance, histogram = self.lobe_core.summarize(
+            mean, variance, histogram = lobe.lobe_core.summarize(
                 quantity,
                 borrow(axes, space),
                 bounds,
@@ -157,6 +159,37 @@ class Glint(GlintLobe, kind="glint"):
     ) -> Diagnosis:
         """Each sample's ellipse, pyramid level and number of cells, which its cost follows."""
         return Diagnosis(self._call("diagnose", {"uv": uv, "footprint": footprint}, device, out))
+
+
+class Flakes(GlintLobe, kind="flakes"):
+    """Mirror flakes at random places, with random normals and sizes. They keep through a zoom.
+
+    docs/flakes.md defines the parameters. With `uv_size_mm`, you may give `flakes_per_mm2` and
+    `diameter_mm` in place of `density` and `diameter`, and those are filled in either way.
+    """
+
+    density: Any = None
+    diameter: Any = None
+    flakes_per_mm2: float | None = field(default=None, compare=False, repr=False)
+    diameter_mm: float | None = field(default=None, compare=False, repr=False)
+
+    _aliases: ClassVar[Mapping[str, str]] = {"flakes_per_mm2": "density", "diameter_mm": "diameter"}
+
+    def __post_init__(self) -> None:
+        given, usual = vars(self), _core.Lobe(self.kind, {}).values
+        side = None if self.uv_size_mm is None else number("uv_size_mm", self.uv_size_mm)
+        _core.Lobe(self.kind, {"uv_size_mm": [math.inf if side is None else side]})  # checks it
+        for (metric, name), power in zip(self._aliases.items(), (2, -1), strict=True):
+            if given[metric] is None:
+                given[name] = usual[name][0] if given[name] is None else given[name]
+                given[metric] = side and number(name, given[name]) / side**power
+            elif given[name] is not None:
+                raise ValueError(f"give {name} or {metric}, but not both")
+            elif side is None:
+                raise ValueError(f"{metric} needs uv_size_mm, the length of one UV unit")
+            else:
+                given[name] = number(metric, given[metric]) * side**power
+        super().__post_init__()
 
 
 def _channels(name: str, color: Color) -> tuple[float, ...]:

@@ -52,7 +52,7 @@ class Material(Reflector):
         given, table = vars(self), self.table
         if self.glint is not None:
             if not isinstance(self.glint, GlintLobe):
-                raise ValueError(f"glint is {self.glint!r}, but must be a Glint")
+                raise ValueError(f"glint is {self.glint!r}, but must be a Glint or Flakes")
             if self.alpha is not None or self.roughness is not None:
                 raise ValueError(
                     "the glint lobe takes the place of GGX, so give the roughness to it"
@@ -63,16 +63,16 @@ class Material(Reflector):
             if given[name] is None and given[roughness_name(name)] is None:
                 given[name] = each.usual
         values = core_values(table, given)
-        given.update(python_values(table, values))
         for name in widths:
             if given[roughness_name(name)] is None:
                 roots = tuple(map(math.sqrt, values[name]))
                 given[roughness_name(name)] = roots[0] if roots[0] == roots[-1] else roots
-        alpha = values.pop("alpha", ())
+        alpha = tuple(values.pop("alpha", ()))
         lobe = self.glint.lobe_core if self.glint else _core.Lobe("ggx", {"alpha": alpha})
         masking = None if self.masking is None else masking_named(self.masking)
         workflow = _core.Workflow.__members__[self.kind]
         given["core"] = _core.Material(workflow, values, lobe, masking, False)
+        given.update(python_values(self.table[1:], self.core.values), alpha=alpha or None)
 
     def _usual(self) -> Self:
         return type(self)()

@@ -20,10 +20,12 @@ def roughness_name(name: str) -> str:
 
 
 def python_value(parameter: _core.Parameter, values: Sequence[float]) -> Any:
-    """What a field holds for the core's numbers. None stands for no limit."""
+    """What a field holds for the core's numbers. None stands for infinity, or for no colour."""
+    if parameter.choices:
+        return parameter.choices.split()[int(values[0])]
     if kind := _TYPES.get(parameter.form):
         return None if values[0] == math.inf else kind(values[0])
-    return tuple(values)
+    return tuple(values) or None
 
 
 def python_values(table: Table, values: Mapping[str, Sequence[float]]) -> dict[str, Any]:
@@ -36,12 +38,14 @@ def declare_fields(cls: type, table: Iterable[_core.Parameter], **options: bool)
     types: dict[str, object] = {}
     lines = []
     for each in table:
-        types[each.name] = _TYPES.get(each.form, Width)
-        setattr(cls, each.name, None if each.is_width else python_value(each, each.usual))
+        types[each.name] = str if each.choices else _TYPES.get(each.form, Width)
+        if each.name not in vars(cls):
+            setattr(cls, each.name, None if each.is_width else python_value(each, each.usual))
         if each.is_width:
             types[roughness_name(each.name)] = Width | None
             setattr(cls, roughness_name(each.name), field(default=None, compare=False, repr=False))
-        lines.append(f"{each.name} ({each.low:g} to {each.high:g}): {each.meaning}")
+        allowed = ", ".join(each.choices.split()) or f"{each.low:g} to {each.high:g}"
+        lines.append(f"{each.name} ({allowed}): {each.meaning}")
     cls.__annotations__ = types | inspect.get_annotations(cls)
     cls.__doc__ = "\n".join([inspect.getdoc(cls) or "", "", *lines])
     dataclass(cls, frozen=True, kw_only=True, **options)
@@ -52,17 +56,20 @@ def core_values(table: Table, given: Mapping[str, Any]) -> dict[str, Sequence[fl
     """Checks the form of each parameter, and gives its numbers."""
     values: dict[str, Sequence[float]] = {}
     for each in table:
-        name, value, count = each.name, given[each.name], len(each.usual)
+        name, value, count = each.name, given[each.name], len(each.usual) or 3
         if each.is_width:
             roughness = given[roughness_name(name)]
             values[name] = alphas(value, roughness, name.removesuffix("alpha"), count)
+        elif each.choices:
+            check_choice(name, value, each.choices.split())
+            values[name] = [each.choices.split().index(value)]
         elif each.form == "flag":
             if not isinstance(value, bool):
                 raise ValueError(f"{name} is {value!r}, but must be true or false")
             values[name] = [value]
         else:
-            is_unlimited = value is None and each.usual == [math.inf]
-            values[name] = each.usual if is_unlimited else numbers(name, value, count)
+            is_unset = value is None and each.usual in ([], [math.inf])
+            values[name] = each.usual if is_unset else numbers(name, value, count)
     return values
 
 

@@ -52,6 +52,7 @@ class Reflector:
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
     _grid_quantity: ClassVar[Quantity] = "ndf"
+    _aliases: ClassVar[Mapping[str, str]] = {}  # other names for parameters, beside the roughnesses
     core: _core.Material
     _plain: _core.Lobe | _core.SmoothLobe | None = None  # is quicker to call, but takes no maps
 
@@ -85,7 +86,7 @@ class Reflector:
         kept = self.parameters()
         check_names(changes, self._parameter_names(), type(self).__name__)
         for name in changes:
-            kept.pop(name.replace("roughness", "alpha"), None)
+            kept.pop(self._aliases.get(name, name.replace("roughness", "alpha")), None)
         return type(self)(**kept, **changes)
 
     @classmethod
@@ -217,6 +218,10 @@ class Reflector:
         if axes and isinstance(axes[-1], str):
             axes, quantity = axes[:-1], axes[-1]
         chosen = quantity or self._grid_quantity
+        # As a map, one radius would keep the grid from sharing its work.
+        if isinstance(named.get("light_radius_deg"), int | float):
+            lit = self.replace(light_radius_deg=named.pop("light_radius_deg"))
+            return lit._grid_plan(axes, chosen, named)
         arrays = _bind(axes, named, _AXES, self.has_glints)
         if self._plain and not named and self._is_plain(chosen, arrays):
             return functools.partial(self._plain.grid, chosen), arrays

@@ -28,30 +28,35 @@ def _vector(name: str, given: Sequence[float]) -> tuple[float, ...]:
 class DistantLight:
     """`direction` points towards it: x is right, y up, and z towards the camera.
 
-    At an `intensity` of 1, a white matte surface that faces it shows as 1.
+    At an `intensity` of 1, a white matte surface that faces it shows as 1. With a `radius_deg` it
+    is a round lamp, such as the sun, whose radius is 0.27 degrees.
     """
 
     direction: Sequence[float] = (-0.4, 0.5, 0.75)
     intensity: Color = 1
+    radius_deg: float = 0
 
     def core(self) -> _core.Light:
-        return _core.Light(True, _vector("direction", self.direction), _irradiance(self.intensity))
+        return _light(self, _vector("direction", self.direction))
 
 
 @dataclass(frozen=True)
 class PointLight:
-    """Without a `position` it is a flash, at the lens. `intensity` holds at the origin."""
+    """Without a `position` it is a flash, at the lens. The rest holds at the origin."""
 
     position: Sequence[float] | None = None
     intensity: Color = 1
+    radius_deg: float = 0
 
     def core(self) -> _core.Light:
         place = None if self.position is None else _vector("position", self.position)
-        return _core.Light(False, place, _irradiance(self.intensity))
+        return _light(self, place)
 
 
-def _irradiance(intensity: Color) -> list[float]:
-    return [np.pi * value for value in numbers("a light's intensity", intensity, 3)]
+def _light(light: DistantLight | PointLight, place: Sequence[float] | None) -> _core.Light:
+    irradiance = [np.pi * value for value in numbers("a light's intensity", light.intensity, 3)]
+    radius = number("a light's radius_deg", light.radius_deg)
+    return _core.Light(isinstance(light, DistantLight), place, irradiance, radius)
 
 
 @functools.cache
