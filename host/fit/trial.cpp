@@ -29,7 +29,7 @@ class Stages {
     context_.report("Weighing statistics", 0.3);
     settle();
     if (moments_->is_rugged() && problem_.shots().size() > 1 && !parameters_["alpha"].is_held()) {
-      walk_alpha;
+      walk_alpha();
     }
     // The camera's terms can also mimic a lobe's odd shape, so they must leave no misfit.
     const Refinement::Result freed = solve_freeing(optional_);
@@ -113,7 +113,7 @@ class Stages {
   }
 
   /// Walks again from the best place, until that is the one it started from.
-  void walk_alpha {
+  void walk_alpha() {
     const Eigen::Index alpha = parameters_.index("alpha");
     for (int walks = 0; walks < 4; ++walks) {
       findings_.rivals = refinement_->walk_alpha(search_->bounds);
