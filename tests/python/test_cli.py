@@ -108,9 +108,22 @@ def test_bench_writes_numbers_and_a_plot(device, tmp_path):
     rows = json.loads((tmp_path / "bench.json").read_text())["throughput"]
     samples = {row["name"]: row["samples"] for row in rows}
     assert samples.pop("frame, half as wide and high") == 120 * 67
-    assert list(samples.values()) == [240 * 136] * 11
+    assert samples.pop("flakes frame, half as wide and high") == 120 * 67
+    assert list(samples.values()) == [240 * 136] * 23
     assert all(row["name"] in done.stdout for row in rows)
     assert (tmp_path / "bench.png").stat().st_size > 0
+
+
+def test_bench_times_flakes_on_each_workload_at_three_densities(device, tmp_path):
+    done = glintkit("bench", "--quick", "--only", "flakes", "--device", device, "-o", tmp_path)
+    assert done.returncode == 0, done.stderr
+    rows = json.loads((tmp_path / "bench.json").read_text())["throughput"]
+    sizes = {"grid": 64 * 64 * 4 * 16 * 16, "frame": 240 * 136, "scatter": 240 * 136}
+    assert {row["name"]: row["samples"] for row in rows} == {
+        f"flakes {workload}, density {density}": size
+        for workload, size in sizes.items()
+        for density in ("1e6", "1e8", "1e10")
+    }
 
 
 def test_without_a_gpu_auto_says_why_and_cuda_fails(tmp_path):

@@ -2,14 +2,14 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from glintkit.bench import workloads
 from glintkit.bench.workloads import Arrays
-from glintkit.materials.lobes import GGX, Glint
+from glintkit.materials.lobes import GGX, Flakes, Glint, GlintLobe
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Case:
 
 def usual_glint(**changes: Any) -> Glint:
     return Glint(**{"alpha": 0.3, "log_density": 20, **changes})
+
+
+def usual_flakes(**changes: Any) -> Flakes:
+    usual = {"alpha": 0.3, "tail": 1, "density": 1e8, "size_spread": 1, "glint_angle_deg": 1}
+    return Flakes(**{**usual, **changes})
 
 
 def directions(lights: int, views: int) -> Arrays:
@@ -58,13 +63,22 @@ class Suite:
         kept = max(side // self.shrink, 1)
         return {**arrays, "uv": np.ascontiguousarray(arrays["uv"][:kept, :kept]), **changes}
 
-    def headline(self) -> list[Case]:
-        glint, ggx = usual_glint(), GGX(roughness=0.5, f0=(1, 0.8, 0.3))
-        side = 16384 // self.shrink
+    def _each_workload(self, name: str, lobe: GlintLobe) -> list[Case]:
+        """Each workload's name takes the place of {} in `name`."""
         return [
-            Case("glint grid", glint.grid, self.grid),
-            Case("glint frame", glint.ndf, self.frame),
-            Case("glint scatter", glint.ndf, self.scatter),
+            Case(name.format("grid"), lobe.grid, self.grid),
+            Case(name.format("frame"), lobe.ndf, self.frame),
+            Case(name.format("scatter"), lobe.ndf, self.scatter),
+        ]
+
+    def headline(self) -> list[Case]:
+        ggx, side = GGX(roughness=0.5, f0=(1, 0.8, 0.3)), 16384 // self.shrink
+        cases = self._each_workload("glint {}", usual_glint())
+        for power in (6, 8, 10):
+            flakes = usual_flakes(density=10.0**power)
+            cases += self._each_workload(f"flakes {{}}, density 1e{power}", flakes)
+        return [
+            *cases,
             Case(
                 "RGB GGX pairs",
                 ggx.brdf,
@@ -112,14 +126,32 @@ class Suite:
             "small": lambda: workloads.grid(16),
         }
 
-    def wide(self) -> list[Case]:
-        glint = usual_glint()
+    def _layout_cases(self, prefix: str, lobe: GlintLobe) -> list[Case]:
+        """Shapes, types and places of arrays that the headline workloads do not have."""
         cases = []
         for name, arrays in self._awkward_grids().items():
-            cases.append(Case(f"grid, {name}", glint.grid, arrays))
+            cases.append(Case(f"grid, {name}", lobe.grid, arrays))
             cases.append(
-                Case(f"list, {name}", glint.ndf, functools.partial(lambda a: as_list(a()), arrays))
+                Case(f"list, {name}", lobe.ndf, functools.partial(lambda a: as_list(a()), arrays))
             )
+        cases += [
+            Case("grid, brdf", functools.partial(lobe.grid, quantity="brdf"), self.grid),
+            Case("frame, turned by 37 degrees", lobe.ndf, self._turned_frame),
+            Case(
+                "frame, half as wide and high",
+                lobe.ndf,
+                lambda: workloads.frame(1920 // self.shrink, 1080 // self.shrink),
+            ),
+            Case("frame, brdf", lobe.brdf, self.frame),
+            Case("grid, float16", lobe.grid, self.grid, half=True),
+            Case("grid, NumPy in and out", lobe.grid, self.grid, host_arrays=True),
+            Case("frame, NumPy in and out", lobe.ndf, self.frame, host_arrays=True),
+            Case("100 samples, NumPy", lobe.ndf, lambda: workloads.scatter(100), host_arrays=True),
+        ]
+        return [replace(case, name=prefix + case.name) for case in cases]
+
+    def _glint_parameter_cases(self) -> list[Case]:
+        cases = []
         for ratio in (8, 16):
             long = workloads.grid(1)["footprints"] / 1024 * np.array([[ratio], [1]], np.float32)
             cases.append(
@@ -135,21 +167,31 @@ class Suite:
             "relative area 0.3": usual_glint(relative_area=0.3),
         }
         for name, other in materials.items():
-            cases.append(Case(f"grid, {name}", other.grid, self.grid))
-            cases.append(Case(f"frame, {name}", other.ndf, self.frame))
-            cases.append(Case(f"scatter, {name}", other.ndf, self.scatter))
+            cases += self._each_workload(f"{{}}, {name}", other)
+        return cases
+
+    def _flakes_parameter_cases(self) -> list[Case]:
+        def light_radii() -> Arrays:
+            shape = self.frame()["view"].shape[:-1]
+            radii = np.random.default_rng(5).uniform(0, 5, shape).astype(np.float32)
+            return {**self.frame(), "light_radius_deg": radii}
+
+        def close_up(pixel: float) -> Flakes:
+            """Flakes that are 6 pixels wide, and cover about a quarter of the surface."""
+            diameter = 6 * pixel
+            return usual_flakes(diameter=diameter, density=0.3 / diameter**2)
+
+        frame_pixel = self.shrink / 8192  # in UV, near the middle of the frame
         return [
-            *cases,
-            Case("grid, brdf", functools.partial(glint.grid, quantity="brdf"), self.grid),
-            Case("frame, turned by 37 degrees", glint.ndf, self._turned_frame),
-            Case(
-                "frame, half as wide and high",
-                glint.ndf,
-                lambda: workloads.frame(1920 // self.shrink, 1080 // self.shrink),
-            ),
-            Case("frame, brdf", glint.brdf, self.frame),
-            Case("grid, float16", glint.grid, self.grid, half=True),
-            Case("grid, NumPy in and out", glint.grid, self.grid, host_arrays=True),
-            Case("frame, NumPy in and out", glint.ndf, self.frame, host_arrays=True),
-            Case("100 samples, NumPy", glint.ndf, lambda: workloads.scatter(100), host_arrays=True),
+            Case("flakes grid, close-up", close_up(1 / 1024).grid, self.grid),
+            Case("flakes frame, close-up", close_up(frame_pixel).ndf, self.frame),
+            Case("flakes frame, light radius map", usual_flakes().ndf, light_radii),
+        ]
+
+    def wide(self) -> list[Case]:
+        return [
+            *self._layout_cases("", usual_glint()),
+            *self._glint_parameter_cases(),
+            *self._layout_cases("flakes ", usual_flakes()),
+            *self._flakes_parameter_cases(),
         ]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from glintkit.bench.cases import Case, Suite, directions, usual_glint
+from glintkit.bench.cases import Case, Suite, directions, usual_flakes, usual_glint
 from glintkit.bench.workloads import Arrays
-from glintkit.materials.lobes import GGX, Beckmann, Fuzz
+from glintkit.materials.lobes import GGX, Beckmann, Fuzz, GlintLobe
 from glintkit.materials.materials import CookTorrance, DefaultLit, preset
 from glintkit.rendering.stills import render
 from glintkit.scene.scene import DistantLight, Scene
@@ -58,10 +58,36 @@ def _smooth_cases(suite: Suite) -> list[Case]:
     ]
 
 
+def _paint(lobe: GlintLobe, tint: float = 0) -> DefaultLit:
+    return DefaultLit(base_color=(0.1, 0.3, 0.8), metallic=1, glint=lobe, coat=1, sparkle_tint=tint)
+
+
+def _frame_with_ramp(suite: Suite, name: str, low: float, high: float) -> Callable[[], Arrays]:
+    """With a map of one parameter, which rises along u."""
+
+    def arrays() -> Arrays:
+        across = suite.frame()["uv"][..., 0] % 1
+        return {**suite.frame(), name: np.asarray(low + (high - low) * across, np.float32)}
+
+    return arrays
+
+
+def _lobe_cases(suite: Suite, lobe: GlintLobe, tinted_name: str) -> list[Case]:
+    """The lobe in a whole material, and its sampler."""
+    paint, tinted = _paint(lobe), _paint(lobe, 0.5)
+    draws = _taken(suite.frame, "uv", "footprint", "view", random=3)
+    return [
+        Case(f"{lobe.kind} material frame", paint.brdf, suite.frame, 3),
+        Case(f"{lobe.kind} material grid", paint.grid, lambda: suite.grid(512), 3),
+        Case(f"{tinted_name} frame", tinted.brdf, suite.frame, 3),
+        Case(f"{tinted_name} grid", tinted.grid, lambda: suite.grid(512), 3),
+        Case(f"{lobe.kind} sample", lobe.sample, draws, 3),
+        Case(f"{lobe.kind} pdf", lobe.pdf, suite.frame),
+    ]
+
+
 def _glint_cases(suite: Suite) -> list[Case]:
-    glint, place = usual_glint(), ("uv", "footprint")
-    paint = DefaultLit(base_color=(0.1, 0.3, 0.8), metallic=1, glint=glint, coat=1)
-    tinted = paint.replace(sparkle_tint=0.5)
+    glint = usual_glint()
 
     def diagnose(**arguments: Any) -> Any:
         return glint.diagnose(**arguments).values
@@ -69,20 +95,20 @@ def _glint_cases(suite: Suite) -> list[Case]:
     def filtered() -> Arrays:
         return {**suite.frame(), "slope_footprint": np.array([[0.05, 0], [0, 0.05]], np.float32)}
 
-    def densities() -> Arrays:
-        across = suite.frame()["uv"][..., 0] % 1
-        return {**suite.frame(), "log_density": np.asarray(16 + 8 * across, np.float32)}
-
     return [
-        Case("glint material frame", paint.brdf, suite.frame, 3),
-        Case("glint material grid", paint.grid, lambda: suite.grid(512), 3),
-        Case("tinted material frame", tinted.brdf, suite.frame, 3),
-        Case("tinted material grid", tinted.grid, lambda: suite.grid(512), 3),
-        Case("glint frame, density map", glint.ndf, densities),
+        *_lobe_cases(suite, glint, "tinted material"),
+        Case("glint frame, density map", glint.ndf, _frame_with_ramp(suite, "log_density", 16, 24)),
         Case("glint frame, slope filter", glint.ndf, filtered),
-        Case("glint sample", glint.sample, _taken(suite.frame, *place, "view", random=3), 3),
-        Case("glint pdf", glint.pdf, suite.frame),
-        Case("glint diagnose", diagnose, _taken(suite.frame, *place), 5),
+        Case("glint diagnose", diagnose, _taken(suite.frame, "uv", "footprint"), 5),
+    ]
+
+
+def flakes_material_cases(suite: Suite) -> list[Case]:
+    flakes, densities = usual_flakes(), _frame_with_ramp(suite, "density", 1e6, 2e8)
+    return [
+        *_lobe_cases(suite, flakes, "tinted flakes material"),
+        Case("flakes frame, density map", flakes.ndf, densities),
+        Case("tinted flakes frame, density map", _paint(flakes, 0.5).brdf, densities, 3),
     ]
 
 

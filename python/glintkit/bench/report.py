@@ -19,7 +19,7 @@ def _duration(seconds: float) -> str:
 
 def show(results: Record) -> None:
     numbers = (Column(name, justify="right") for name in ("time", "billion/s", "limit", "share"))
-    table = Table("case", *numbers, title=results["hardware"], box=box.SIMPLE_HEAD)
+    table = Table("case", *numbers, title=results["hardware"], box=box.SIMPLE_HEAD, pad_edge=False)
     for row in results["throughput"]:
         speed, limit = row["per_second"], row["limit_per_second"]
         cells = (f"{speed / 1e9:.4g}", f"{limit / 1e9:.4g}", f"{speed / limit:.0%}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from glintkit import _core
 from glintkit.bench.cases import Case, Suite
-from glintkit.bench.material_cases import cost_cases, material_cases
+from glintkit.bench.material_cases import cost_cases, flakes_material_cases, material_cases
 from glintkit.capture.capture import Capture, simulate_flash
 from glintkit.common.machine import info
 from glintkit.fitting.fit import fit
@@ -86,11 +86,9 @@ def run(device: str, *, wide: bool = False, quick: bool = False, only: str = "")
     gpu = _core.choose_gpu(device)
     device = "cpu" if gpu < 0 else f"cuda:{gpu}"
     suite = Suite(shrink=16 if quick else 4 if gpu < 0 else 1)
-    every = (
-        suite.headline()
-        + material_cases(suite)
-        + (suite.wide() + cost_cases(suite) if wide else [])
-    )
+    every = suite.headline() + material_cases(suite)
+    if wide:
+        every += suite.wide() + flakes_material_cases(suite) + cost_cases(suite)
     cases = [case for case in every if only in case.name]
     jobs = {name: job for name, job in _jobs(device, wide, quick).items() if only in name}
     if not cases and not jobs:
