@@ -64,6 +64,21 @@ def test_materials_maps_and_samplers(library, name):
     assert_parity(to_host(on_gpu), material.grid(**axes, device="cpu"), 1)
 
 
+def test_flakes_with_maps_and_grids(library):
+    to_gpu, to_host = library
+    flakes = gk.Flakes(alpha=0.3, density=2e6)
+    for arrays in (SAMPLES, {**SAMPLES, "density": np.geomspace(1e7, 1e10, 5000, dtype="f4")}):
+        there = {key: to_gpu(array) for key, array in arrays.items()}
+        ours = flakes.brdf(**there)
+        assert type(ours) is type(there["uv"])
+        assert_parity(to_host(ours), flakes.brdf(**arrays, device="cpu"), 0.3)
+    axes = [to_gpu(array) for array in grid(80).values()]
+    expected = flakes.grid(**grid(80), light_radius_deg=2, device="cpu")
+    assert_parity(to_host(flakes.grid(*axes, light_radius_deg=2)), expected, 0.3)
+    found = flakes.grid_statistics(*axes, light_radius_deg=2)
+    assert_parity(found.mean, expected.mean((0, 1), float), 0.3)
+
+
 def test_a_render_stays_on_the_gpu(torch):
     image = torch.empty((48, 64, 3), device="cuda")
     assert gk.render("snow", width=64, height=48, out=image) is image

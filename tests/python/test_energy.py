@@ -46,6 +46,27 @@ def test_compensation_serves_glints(device, metallic, lobe):
     np.testing.assert_allclose(found, 1, atol=0.01)
 
 
+@pytest.mark.parametrize("metallic", [0, 1])
+@pytest.mark.parametrize(
+    ("alpha", "tail"), [(0.7, 0), (0.1, 1), ((0.2, 0.9), 1), (0.4, 2)], ids=str
+)
+def test_compensation_serves_flakes(device, metallic, alpha, tail):
+    white = gk.DefaultLit(base_color=1, metallic=metallic, glint=gk.Flakes(alpha=alpha, tail=tail))
+    found = albedo(white.replace(energy_compensation=True), device)
+    np.testing.assert_allclose(found, 1, atol=0.01)
+
+
+@pytest.mark.parametrize("density", [1e7, 1e10])
+def test_sparkling_flakes_reflect_what_their_mean_does(device, density):
+    lobe, rng = gk.Flakes(alpha=0.4, density=density, size_spread=0.5), np.random.default_rng(0)
+    place, view = (rng.random((200_000, 2)) * 9, np.eye(2) / 100), VIEWS[2]
+    lights = lobe.sample(*place, view, rng.random((200_000, 3)), device=device)
+    brdf, pdf = (call(*place, lights, view, device=device) for call in (lobe.brdf, lobe.pdf))
+    whole = lobe.split_albedo(view, device=device).sum()
+    assert (brdf * lights[:, 2] / pdf).mean() == pytest.approx(whole, rel=0.02)
+    assert whole < 1
+
+
 @pytest.mark.parametrize("masking", MASKINGS)
 def test_a_rough_lobe_loses_energy_without_it(device, masking):
     lobe = gk.GGX(roughness=0.9, masking=masking)
@@ -57,7 +78,11 @@ def test_a_rough_lobe_loses_energy_without_it(device, masking):
 
 @pytest.mark.parametrize(
     ("lobe", "f0"),
-    [(gk.Beckmann(alpha=(0.2, 0.5), f0=0.3), 0.3), (gk.Glint(alpha=0.4, relative_area=0.3), 1)],
+    [
+        (gk.Beckmann(alpha=(0.2, 0.5), f0=0.3), 0.3),
+        (gk.Glint(alpha=0.4, relative_area=0.3), 1),
+        (gk.Flakes(alpha=(0.2, 0.5), tail=1.5), 1),
+    ],
 )
 def test_the_split_albedo_gives_any_f0(device, lobe, f0):
     split = lobe.split_albedo(VIEWS, device=device)

@@ -21,9 +21,12 @@ COUNT = 100
 UP = (0, 0, 1)
 GLINT = gk.Glint(alpha=0.3, log_density=18)
 PAINT = gk.DefaultLit(metallic=0.5, glint=GLINT, sparkle_tint=0.5, coat=1, fuzz=0.3)
+FLAKES = gk.Flakes(alpha=0.3, tail=0.7)
+GLITTER = PAINT.replace(glint=FLAKES.replace(diameter=1e-3), flake_color=(1, 0.6, 0.2))
 CLOTH = gk.CookTorrance(alpha=(0.2, 0.4), fuzz=0.5, energy_compensation=True)
 PLACE, PAIR = ("uv", "footprint"), ("light", "view")
 MAPS = ("roughness", "base_color", "normal")
+FLAKE_MAPS = ("density", "tail", "glint_angle_deg", "diameter", "sparkle", "light_radius_deg")
 
 
 def diagnose(**arrays):
@@ -44,6 +47,11 @@ CALLS = {
     "g1": (CLOTH.g1, ("view", "roughness")),
     "split albedo": (CLOTH.split_albedo, ("view", "roughness")),
     "diagnose": (diagnose, PLACE),
+    "flakes": (FLAKES.brdf, (*PLACE, *PAIR)),
+    "filtered flakes": (FLAKES.ndf, (*PLACE, *PAIR, "slope_footprint", "roughness")),
+    "flakes with maps": (GLITTER.brdf, (*PLACE, *PAIR, *MAPS, *FLAKE_MAPS)),
+    "flakes sample": (GLITTER.sample, (*PLACE, "view", "random", "roughness", "tail")),
+    "flakes pdf": (GLITTER.pdf, (*PLACE, *PAIR, "roughness", "tail")),
 }
 
 
@@ -56,6 +64,12 @@ def inputs(names):
         "log_density": rng.uniform(12, 24, COUNT),
         "base_color": rng.random((COUNT, 3)),
         "normal": rng.uniform((-0.1, -0.1, 1), (0.1, 0.1, 1), (COUNT, 3)),
+        "density": 10 ** rng.uniform(7, 11, COUNT),
+        "tail": rng.uniform(0, 2, COUNT),
+        "glint_angle_deg": rng.uniform(0.5, 3, COUNT),
+        "diameter": rng.uniform(0, 1e-3, COUNT),
+        "sparkle": rng.random(COUNT),
+        "light_radius_deg": rng.uniform(0, 5, COUNT),
     }
     return {name: arrays[name].astype(np.float32) for name in names}
 
@@ -140,7 +154,9 @@ def test_the_mean_holds_on_and_between_all_levels(device):
 def test_a_non_finite_sample_is_nan_alone(device, call, clean, bad):
     expected, arrays = call(**clean, device=device), {n: a.copy() for n, a in clean.items()}
     # A map on the host that holds an infinity is refused as out of range.
-    names = [name for name in clean if np.isnan(bad) or name not in (*MAPS, "log_density")]
+    names = [
+        name for name in clean if np.isnan(bad) or name not in (*MAPS, *FLAKE_MAPS, "log_density")
+    ]
     places = [(name, part) for name in names for part in range(clean[name][0].size)]
     for n, (name, part) in enumerate(places):
         arrays[name].reshape(COUNT, -1)[3 * n, part] = bad
@@ -158,7 +174,7 @@ def test_a_map_out_of_range_is_named(call, clean, bad):
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_a_non_finite_axis_spoils_only_its_own_part_of_a_grid(device, bad):
     clean = [axis[:6] for axis in scatter(6).values()]
-    for reflector in (GLINT, PAINT):
+    for reflector in (GLINT, PAINT, FLAKES, GLITTER):
         axes, expected = [axis.copy() for axis in clean], reflector.grid(*clean, device="cpu")
         for n, axis in enumerate(axes):
             axis[n].flat[0] = np.moveaxis(expected, n, 0)[n] = np.nan
@@ -216,7 +232,7 @@ def test_a_non_finite_texel_is_refused(bad):
             gk.render(PAINT, width=16, **scene)
 
 
-@pytest.mark.parametrize("material", [PAINT, CLOTH], ids=["glints", "smooth"])
+@pytest.mark.parametrize("material", [PAINT, GLITTER, CLOTH], ids=["glints", "flakes", "smooth"])
 @pytest.mark.parametrize(
     "scene",
     [
@@ -249,6 +265,8 @@ def test_no_half_result_overflows(device, tmp_path):
         mirror.pdf(UP, UP, **options),
         mirror.grid([UP], [UP], **options),
         sharp.ndf(*place, UP, UP, **options),
+        gk.Flakes(alpha=1e-3).ndf(*place, UP, UP, **options),
+        gk.Flakes(alpha=1e-3).grid(*axes, **options),
         gk.Paint(glint=sharp, flake_color=1).grid(*axes, **options),
         np.load(tmp_path / "grid.npy"),
         gk.render(mirror, shape="plane", width=1, lights=[gk.PointLight()], **options),
@@ -262,11 +280,12 @@ def test_an_exr_keeps_a_value_beyond_half(tmp_path):
     assert (read_image(tmp_path / "bright.exr") == 1e6).all()
 
 
-def test_a_materials_grid_of_more_than_2_to_the_31_values(gpu):
+@pytest.mark.parametrize("material", [PAINT, PAINT.replace(glint=FLAKES)], ids=["glints", "flakes"])
+def test_a_materials_grid_of_more_than_2_to_the_31_values(gpu, material):
     axes = grid(837)
-    ours = PAINT.grid(**axes, device=gpu, dtype=np.float16)
+    ours = material.grid(**axes, device=gpu, dtype=np.float16)
     assert ours.size > 2**31
-    assert_parity(ours[-1], PAINT.grid(**axes | {"uv": axes["uv"][-1]}, device="cpu"), 0.3)
+    assert_parity(ours[-1], material.grid(**axes | {"uv": axes["uv"][-1]}, device="cpu"), 0.3)
 
 
 def test_a_materials_grid_or_list_larger_than_memory_is_refused(device):

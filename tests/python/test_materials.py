@@ -15,6 +15,7 @@ LZ, VZ, HZ = LIGHT[:, 2:], VIEW[:, 2:], HALF[:, 2:]
 COSINE = (VIEW * HALF).sum(1, keepdims=True)
 BASE = np.array([0.9, 0.5, 0.1])
 GLINT = gk.Glint(alpha=(0.3, 0.4), log_density=16)
+FLAKES = gk.Flakes(alpha=(0.3, 0.4), tail=0.6, density=1e7)
 SAMPLES = workloads.scatter(2000)
 PLACE = SAMPLES["uv"], SAMPLES["footprint"]
 LAYERS = {"fuzz": 0.5, "fuzz_color": (1, 0.2, 0.4), "coat": 0.8, "direction_deg": 25}
@@ -25,8 +26,9 @@ MATERIALS = [
     gk.Paint(base_color=0.1, flake_color=BASE, glint=GLINT, sparkle_tint=0.5, **LAYERS),
     gk.DefaultLit(base_color=BASE, metallic=0.2, alpha=(0.5, 0.2)),
     gk.CookTorrance(base_color=BASE, metallic=0.7, alpha=(0.1, 0.3)),
+    gk.CookTorrance(base_color=0.1, flake_color=BASE, glint=FLAKES, sparkle_tint=0.5, **LAYERS),
 ]
-LOBES = [GLINT, gk.GGX(alpha=0.3, f0=BASE), gk.Beckmann(alpha=0.3), gk.Fuzz(alpha=0.4)]
+LOBES = [GLINT, FLAKES, gk.GGX(alpha=0.3, f0=BASE), gk.Beckmann(alpha=0.3), gk.Fuzz(alpha=0.4)]
 
 
 def ggx(alpha):
@@ -108,6 +110,8 @@ def test_the_glint_lobe_takes_the_place_of_ggx(device):
 def test_reciprocity(device, reflector):
     if isinstance(reflector, gk.Material):
         reflector = reflector.replace(energy_compensation=False)
+    if isinstance(getattr(reflector, "glint", reflector), gk.Flakes):
+        reflector = reflector.replace(sparkle=0)  # test_flakes.py has their sparkle
     there = reflector.brdf(*PLACE, LIGHT, VIEW, device=device)
     back = reflector.brdf(*PLACE, VIEW, LIGHT, device=device)
     # Default lit adds 1e-5 to the view's z, which is at least 0.014 here.

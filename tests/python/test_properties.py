@@ -16,6 +16,23 @@ MASKINGS = ["smith", "smith_approximate", "schlick_ggx", "v_cavity"]
 
 
 @st.composite
+def flakes(draw, width):
+    options = {
+        "density": st.floats(-6, 20).map(lambda power: 10**power),
+        "tail": st.floats(0, 2),
+        "size_spread": st.floats(0, 5),
+        "glint_angle_deg": st.floats(0.05, 30),
+        "diameter": st.floats(0, 0.01) | st.floats(0, 100),
+        "shape": st.sampled_from(["round", "hexagonal", "irregular"]),
+        "sparkle": SHARE,
+        "light_radius_deg": st.floats(0, 90),
+        "seed": SEED,
+    }
+    chosen = draw(st.fixed_dictionaries({}, optional=options))
+    return gk.Flakes(alpha=draw(st.tuples(width, width)), **chosen)
+
+
+@st.composite
 def materials(draw, least_alpha=0, kinds=(gk.DefaultLit, gk.CookTorrance, gk.Paint)):
     width, kind = st.floats(least_alpha, 1), draw(st.sampled_from(kinds))
     chosen = {
@@ -29,13 +46,20 @@ def materials(draw, least_alpha=0, kinds=(gk.DefaultLit, gk.CookTorrance, gk.Pai
         "coat_alpha": width,
         "coat_index": st.floats(1, 3),
         "occlusion": SHARE,
+        "flake_color": COLOR,
         **{
             gk.DefaultLit: {"metallic": SHARE, "specular": SHARE},
             gk.CookTorrance: {"metallic": SHARE},
-            gk.Paint: {"flake_color": COLOR, "coat_shading": SHARE},
+            gk.Paint: {"coat_shading": SHARE},
         }[kind],
     }
-    if draw(st.booleans()):
+    lobe = draw(st.sampled_from(["smooth", "glint", "flakes"]))
+    if lobe == "flakes":
+        # Each tail would bake a table of its own.
+        del chosen["energy_compensation"]
+        others = draw(st.fixed_dictionaries({"sparkle_tint": SHARE}, optional=chosen))
+        return kind(glint=draw(flakes(width)), **others)
+    if lobe == "glint":
         options = {
             "log_density": st.floats(0, 100),
             "relative_area": st.floats(0.01, 1),
@@ -53,8 +77,8 @@ def materials(draw, least_alpha=0, kinds=(gk.DefaultLit, gk.CookTorrance, gk.Pai
             sparkle_tint=draw(SHARE),
             **draw(st.fixed_dictionaries({}, optional=chosen)),
         )
-    lobe = {"alpha": st.tuples(width, width), "masking": st.sampled_from(MASKINGS)}
-    return kind(**draw(st.fixed_dictionaries(lobe, optional=chosen)))
+    smooth = {"alpha": st.tuples(width, width), "masking": st.sampled_from(MASKINGS)}
+    return kind(**draw(st.fixed_dictionaries(smooth, optional=chosen)))
 
 
 def place(count, seed):
@@ -77,6 +101,8 @@ def test_values_are_finite_and_not_negative(device, material, numbers):
 @given(material=materials(0.05, (gk.CookTorrance, gk.Paint)), seed=SEED)
 def test_the_brdf_is_reciprocal(device, material, seed):
     material = material.replace(energy_compensation=False)
+    if isinstance(material.glint, gk.Flakes):
+        material = material.replace(sparkle=0)  # test_flakes.py has their sparkle
     light, view = upper_directions(200, seed), upper_directions(200, seed + 1)
     there = material.brdf(*place(200, seed), light, view, device=device)
     back = material.brdf(*place(200, seed), view, light, device=device)

@@ -19,8 +19,18 @@ LOBES = [
     gk.Glint(alpha=(0.2, 0.5), log_density=17, relative_area=0.4, correlation=0.5),
     gk.Glint(alpha=0.3, log_density=34),
     gk.Glint(alpha=0.3, log_density=14, lut="chermain2020"),
-    gk.DefaultLit(alpha=(0.2, 0.6), direction_deg=30),
+    gk.Flakes(alpha=0.2, tail=0),
+    gk.Flakes(alpha=(0.15, 0.5), tail=0.6, density=1e6),
+    gk.Flakes(alpha=0.1, tail=2),
+    gk.DefaultLit(alpha=(0.2, 0.6), direction_deg=30, metallic=1),
 ]
+LAYERS = {"base_color": (0.5, 0.2, 0.1), "coat": 1, "coat_alpha": 0.1, "fuzz": 0.5}
+MATERIALS = [
+    gk.CookTorrance(alpha=(0.2, 0.6), direction_deg=30, **LAYERS),
+    gk.DefaultLit(glint=LOBES[5], metallic=0.6, **LAYERS),
+    gk.Paint(glint=LOBES[9], flake_color=(0.2, 0.4, 0.9), direction_deg=-50, **LAYERS),
+]
+SAMPLERS = LOBES + MATERIALS
 
 
 def chi_square(sampler, density, view, device):
@@ -48,15 +58,21 @@ def chi_square(sampler, density, view, device):
 
 
 @pytest.mark.parametrize("view", VIEWS, ids=str)
-@pytest.mark.parametrize("lobe", LOBES, ids=repr)
+@pytest.mark.parametrize("lobe", SAMPLERS, ids=repr)
 def test_samples_follow_the_pdf(device, lobe, view):
     p_value, integral = chi_square(lobe, lobe, view, device)
     assert integral == pytest.approx(1, abs=2e-3)
-    assert p_value > 0.01 / (len(LOBES) * len(VIEWS))
+    assert p_value > 0.01 / (len(SAMPLERS) * len(VIEWS))
 
 
 @pytest.mark.parametrize(
-    ("lobe", "change"), [(LOBES[0], {"alpha": 0.103}), (LOBES[5], {"seed": 1})]
+    ("lobe", "change"),
+    [
+        (LOBES[0], {"alpha": 0.103}),
+        (LOBES[5], {"seed": 1}),
+        (LOBES[9], {"tail": 0.65}),
+        (MATERIALS[2], {"coat": 0.6}),
+    ],
 )
 def test_that_test_tells_lobes_apart(lobe, change):
     assert chi_square(lobe, lobe.replace(**change), VIEWS[1], "cpu")[0] < 1e-9
@@ -74,7 +90,19 @@ def test_sampling_gives_the_albedo_with_little_noise(device, lobe):
     assert weights.max() < 1.5
 
 
-@pytest.mark.parametrize("lobe", LOBES, ids=repr)
+@pytest.mark.parametrize("material", [*MATERIALS[:2], MATERIALS[2].replace(sparkle=0)], ids=repr)
+def test_sampling_gives_a_whole_materials_albedo(device, material):
+    view, random = VIEWS[1], np.random.default_rng(1).random((100_000, 3))
+    lights = material.sample(*PLACE, view, random, device=device)
+    brdf, pdf = (f(*PLACE, lights, view, device=device) for f in (material.brdf, material.pdf))
+    weights = brdf * (lights[:, 2] / pdf)[:, None]
+    light, solid_angle = hemisphere(400, 800)
+    exact = np.tensordot(light[..., 2] * solid_angle, material.brdf(*PLACE, light, view), 2)
+    np.testing.assert_allclose(weights.mean(0, float), exact, rtol=0.01)
+    assert weights.max() < 3
+
+
+@pytest.mark.parametrize("lobe", SAMPLERS, ids=repr)
 def test_the_edges_of_the_random_cube(device, lobe):
     corners = np.stack(np.meshgrid(*[[0, 0.5, 1]] * 3), -1)
     assert np.isfinite(lobe.sample(*PLACE, VIEWS[1], corners, device=device)).all()

@@ -1,4 +1,4 @@
-"""The bare lobes: glint, GGX, Beckmann and fuzz. Their calls are those of a Reflector."""
+"""The bare lobes: glint, flakes, GGX, Beckmann and fuzz. Their calls are those of a Reflector."""
 
 import functools
 import math
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from glintkit import _core
 from glintkit.arrays.evaluation import borrow
 from glintkit.arrays.spaces import Array, space_of
-from glintkit.common.checks import Color, number, numbers
+from glintkit.common.checks import Color, errors_prefixed, number, numbers
 from glintkit.lut.lut import resolve_lut
 from glintkit.materials.parameters import (
     Table,
@@ -179,6 +179,7 @@ class Flakes(GlintLobe, kind="flakes"):
         given, usual = vars(self), _core.Lobe(self.kind, {}).values
         side = None if self.uv_size_mm is None else number("uv_size_mm", self.uv_size_mm)
         _core.Lobe(self.kind, {"uv_size_mm": [math.inf if side is None else side]})  # checks it
+        side = None if side == math.inf else side
         for (metric, name), power in zip(self._aliases.items(), (2, -1), strict=True):
             if given[metric] is None:
                 given[name] = usual[name][0] if given[name] is None else given[name]
@@ -188,7 +189,10 @@ class Flakes(GlintLobe, kind="flakes"):
             elif side is None:
                 raise ValueError(f"{metric} needs uv_size_mm, the length of one UV unit")
             else:
-                given[name] = number(metric, given[metric]) * side**power
+                given[metric] = number(metric, given[metric])
+                given[name] = given[metric] * side**power
+                with errors_prefixed(f"{metric} is {given[metric]:g}"):
+                    _core.Lobe(self.kind, {name: [given[name]]})
         super().__post_init__()
 
 

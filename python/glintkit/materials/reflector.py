@@ -128,8 +128,9 @@ class Reflector:
     ) -> Array:
         """`sample(uv, footprint, view, random)`, or without glints `sample(view, random)`.
 
-        Draws a unit light from the specular lobe, by its visible normals. It may lie below the
-        horizon, and is zero if there is none. `random` is (..., 3) and uniform from 0 to 1.
+        Draws a unit light. A bare lobe draws by its visible normals, and a material first chooses
+        among its lobes. The light may lie below the horizon, and is zero if there is none.
+        `random` is (..., 3) and uniform from 0 to 1.
         """
         return self._samples("sample", ("view", "random"), arrays, named, device, out, None)
 
