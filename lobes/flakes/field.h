@@ -49,6 +49,29 @@ struct FlakeLevel {
             saturated(dx, -dx, 0.25F - dy * dy),
             word};
   }
+
+  /// Calls `visit(flake, offset, is_near)` for each cell within `reach` of the box from the UV to
+  /// `extent` beyond it. All are in cells, and the offset is the flake's from the UV.
+  template <class Visit>
+  GLINTKIT_INLINE void each_flake(Real reach, const Vec2<Real>& extent, Mask<Real> wanted,
+                                  Visit visit) const {
+    const Vec2<Real> last{extent.x + reach, extent.y + reach};
+    const Nearest first_s(offset.x - reach), first_t(offset.y - reach);
+    Bits<Real> row =
+        to_bits(first_s.value()) * hash.along_s + to_bits(first_t.value()) * hash.along_t;
+    for (Real y = first_t.value() - offset.y; any(wanted && y - 0.5F < last.y); y = y + 1.0F) {
+      Bits<Real> steps = row;
+      for (Real x = first_s.value() - offset.x; any(wanted && x - 0.5F < last.x); x = x + 1.0F) {
+        const Flake<Real> flake = draw(hash.after(steps));
+        const Vec2<Real> to{flake.place.x * 0x1p-32F + x, flake.place.y * 0x1p-32F + y};
+        visit(flake, to,
+              flake.rank < 1.0F && flake.bump_root > 0.0F && min(to.x, to.y) > -reach &&
+                  to.x < last.x && to.y < last.y);
+        steps = steps + hash.along_s;
+      }
+      row = row + hash.along_t;
+    }
+  }
 };
 
 template <class Real>
@@ -57,7 +80,7 @@ class FlakeField {
   static constexpr float sparse_count = 0.5F;
 
   Real uu, uv, vv, determinant;  // the filter's M, once it is shortened
-  Real reach;                    // of a flake's image along u or v, in the pixel's unit
+  Real reach;                    // of a point's image along u or v, in the pixel's unit
   Real flake_share;              // of the light; the rest is grain
   Real flake_gain;               // from a sum of size (bump_root (1 - r^2))^2 to its share
   Real grain_variance;
@@ -67,12 +90,13 @@ class FlakeField {
       : half_(lighting.half), unit_(pixel.unit), seed_(population.seed) {
     // Under the floor there is less than one flake in a thousand UV units squared.
     const Real density = min(max(lighting.density, 1e-6F) * square(pixel.unit), 1e12F);
-    const Real margin = pixel.flake_radius * population.outline.reach;
+
     const Real crowding =
-        density * square(sqrt(max(pixel.uu, pixel.vv)) + margin) * (4 / sparse_count);
+        density * square(sqrt(max(pixel.uu, pixel.vv)) + pixel.flake_radius) * (4 / sparse_count);
     const Real sampled_density = density * shorten(pixel, crowding);
-    reach = sqrt(max(uu, vv)) + margin;
-    const Real side = max(2.0F * reach, inverse_sqrt(sampled_density * (1 / sparse_count)));
+    reach = sqrt(max(uu, vv));
+    const Real side = max(2.0F * (reach + pixel.flake_radius),
+                          inverse_sqrt(sampled_density * (1 / sparse_count)));
     octave_ = Octave<Real>(side * pixel.unit);
     share_out(population.sizes, sampled_density * square(side), density * grain_area);
     // The bump has a mean of pi / 12 over its cell, and the filter an integral of pi / 3.
@@ -131,9 +155,9 @@ class FlakeField {
     // With the share q of the flakes drawn, and the share e of the light in them, they give e^2 / q
     // of the variance. Grain gives (1 - e)^2 of what it would give alone.
     const Real needed = bump_mean_square * sizes.mean_square / in_grain_area;
-    const Real ample =
-        min(GrainContrast<Real>::most_variance / needed, 1.0F / max(1.0F - drawn, 1e-6F));
-    const Real least = (ample * drawn + sqrt(max(drawn * (1.0F - ample * (1.0F - drawn)), 0.0F))) /
+    const Real allowed = GrainContrast<Real>::most_variance / needed;
+    const Real ample = min(allowed, 1.0F / max(1.0F - drawn, 1e-6F));
+    const Real least = (ample * drawn + sqrt(drawn * max(1.0F - allowed * (1.0F - drawn), 0.0F))) /
                        (1.0F + ample * drawn);
     // The largest flakes are the ones drawn, and under a heavy tail they hold more than their
     // share.

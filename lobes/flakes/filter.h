@@ -72,7 +72,8 @@ GLINTKIT_INLINE Real wide_image(const Outline& outline, const FlakeField<Real>& 
   const auto image = [&](Real r2) { return square(saturated(1.0F - r2, 1.0F / softness, 0.0F)); };
   Real value = image(dot(p, p));
   if (outline.has_corners) {
-    value = mix(image(hexagon_radius2(outline, word, p)), value, square(square(softness)));
+    const Real roundness = square(square(softness));
+    value = value * roundness + image(hexagon_radius2(outline, word, p)) * (1.0F - roundness);
   }
   return value * sqrt(field.determinant / determinant) / fullness;
 }
@@ -83,59 +84,70 @@ GLINTKIT_INLINE bool may_be_needed(Mask<Real> mask) {
   return NumberTraits<Real>::lanes == 1 || any(mask);
 }
 
-/// The sum of size (bump_root (1 - r^2))^2 over one level's flakes. The finer level's cells are at
+template <class Real>
+GLINTKIT_INLINE void add_light(HuedNdf<Real>& sum, Real light, Bits<Real> word, bool with_hues) {
+  sum.plain = sum.plain + light;
+  if (with_hues) {
+    const Vec2<Real> hue = hue_of<Real>(word);
+    sum.hued = {sum.hued.x + light * hue.x, sum.hued.y + light * hue.y};
+  }
+}
+
+/// Adds size (bump_root (1 - r^2))^2 for one level's point flakes. The finer level's cells are at
 /// least as wide as the reach, and the coarser's twice, so 3 x 3 and 2 x 2 of them hold all.
-template <int Step, bool HasWidth, class Real>
-GLINTKIT_INLINE void add_level(const Population& population, const FlakeField<Real>& field,
-                               Real radius, const Vec2<Real>& uv, bool with_hues,
-                               HuedNdf<Real>& sum) {
+template <int Step, class Real>
+GLINTKIT_INLINE void add_points(const SizeLaw& sizes, const FlakeField<Real>& field,
+                                const Vec2<Real>& uv, bool with_hues, HuedNdf<Real>& sum) {
   const FlakeLevel<Real> level = field.level(Step, uv, 0.5F * Step);
   const Whitening<Real> whitened =
       Whitening<Real>(field.uv, field.vv, field.determinant).in_cells(level.side);
   const Real near = 0.5F + field.reach / level.side;
-  const auto add = [&](int s, int t) {
+  constexpr int count = 3 - Step;
+  GLINTKIT_UNROLL
+  for (int n = 0; n < count * count; ++n) {
+    const int s = n % count + Step - 1, t = n / count + Step - 1;
     const Vec2<Real> to_cell{static_cast<float>(s) - level.offset.x,
                              static_cast<float>(t) - level.offset.y};
     if (!may_be_needed<Real>(max(abs(to_cell.x), abs(to_cell.y)) < near)) {
-      return;
+      continue;
     }
     const Flake<Real> flake = level.draw(level.hash.at(s, t));
     const Vec2<Real> offset{flake.place.x * 0x1p-32F + to_cell.x,
                             flake.place.y * 0x1p-32F + to_cell.y};
-    Real light;
-    if constexpr (HasWidth) {
-      if (!any(flake.rank < 1.0F && flake.bump_root > 0.0F &&
-               max(abs(offset.x), abs(offset.y)) < near - 0.5F)) {
-        return;
-      }
-      const Real size = population.sizes.size(flake.rank);
-      light = size * square(flake.bump_root) *
-              wide_image(population.outline, field, radius * sqrt(min(size, Outline::largest_area)),
-                         flake.word, offset * level.side);
-    } else {
-      const Real root = flake.bump_root * inside_disc(whitened(offset));
-      if (!may_be_needed<Real>(root > 0.0F && flake.rank < 1.0F)) {
-        return;
-      }
-      light = population.sizes.size(flake.rank) * square(root);
+    const Real root = flake.bump_root * inside_disc(whitened(offset));
+    if (may_be_needed<Real>(root > 0.0F && flake.rank < 1.0F)) {
+      add_light(sum, sizes.size(flake.rank) * square(root), flake.word, with_hues);
     }
-    sum.plain = sum.plain + light;
-    if (with_hues) {
-      const Vec2<Real> hue = hue_of<Real>(flake.word);
-      sum.hued = {sum.hued.x + light * hue.x, sum.hued.y + light * hue.y};
-    }
-  };
-  constexpr int count = 3 - Step;
-  if constexpr (HasWidth) {
-    GLINTKIT_NO_UNROLL
-    for (int n = 0; n < count * count; ++n) {
-      add(n % count + Step - 1, n / count + Step - 1);
-    }
-  } else {
-    GLINTKIT_UNROLL
-    for (int n = 0; n < count * count; ++n) {
-      add(n % count + Step - 1, n / count + Step - 1);
-    }
+  }
+}
+
+/// Likewise for both levels' flakes of this mean radius. Cells are at least that wide, so the
+/// largest flake reaches across a bounded number of them.
+template <class Real>
+GLINTKIT_INLINE void add_wide_flakes(const Population& population, const FlakeField<Real>& field,
+                                     Real radius, const Vec2<Real>& uv, bool with_hues,
+                                     HuedNdf<Real>& sum) {
+  const auto radius_of = [&](auto size) { return radius * sqrt(min(size, Outline::largest_area)); };
+  const auto reach_of = [&](Real own) { return field.reach + own * population.outline.reach; };
+  GLINTKIT_NO_UNROLL
+  for (int step = 0; step < 2; ++step) {
+    const FlakeLevel<Real> level = field.level(step, uv, 0);
+    level.each_flake(reach_of(radius_of(population.sizes.largest)) / level.side, {0.0F, 0.0F},
+                     field.flake_share > 0.0F,
+                     [&](const Flake<Real>& flake, const Vec2<Real>& in_cells, Mask<Real> is_near) {
+                       if (!any(is_near)) {
+                         return;
+                       }
+                       const Real size = population.sizes.size(flake.rank), own = radius_of(size);
+                       const Vec2<Real> offset = in_cells * level.side;
+                       if (any(is_near && max(abs(offset.x), abs(offset.y)) < reach_of(own))) {
+                         add_light(
+                             sum,
+                             size * square(flake.bump_root) *
+                                 wide_image(population.outline, field, own, flake.word, offset),
+                             flake.word, with_hues);
+                       }
+                     });
   }
 }
 
@@ -146,11 +158,10 @@ GLINTKIT_INLINE HuedNdf<Real> single_flakes(const Population& population,
                                             const Vec2<Real>& uv, bool with_hues) {
   HuedNdf<Real> sum{0.0F, {0.0F, 0.0F}};
   if (any(radius > 0.0F)) {
-    add_level<0, true>(population, field, radius, uv, with_hues, sum);
-    add_level<1, true>(population, field, radius, uv, with_hues, sum);
+    add_wide_flakes(population, field, radius, uv, with_hues, sum);
   } else {
-    add_level<0, false>(population, field, radius, uv, with_hues, sum);
-    add_level<1, false>(population, field, radius, uv, with_hues, sum);
+    add_points<0>(population.sizes, field, uv, with_hues, sum);
+    add_points<1>(population.sizes, field, uv, with_hues, sum);
   }
   return sum;
 }

@@ -1,7 +1,7 @@
 // Grain: the flakes that are too many to draw one by one, as smooth noise with their variance.
 //
-// Each vertex of a triangular lattice holds a wave over the half vector, with a random amplitude,
-// phase and wave vector. A deviate z of mean 0 and variance 1 blends the three nearest on each of
+// Each vertex of a triangular lattice holds a wave over the half vector, with a random phase and
+// wave vector. A deviate z of mean 0 and variance 1 blends the three nearest on each of
 // two lattices, an octave apart. Grain is (a + b z)^2 with a^2 + b^2 = 1: never negative, and of
 // mean 1.
 #pragma once
@@ -51,9 +51,10 @@ struct GrainScale {
 /// (a, b), for grain with this variance over many pixels.
 template <class Real>
 struct GrainContrast {
-  /// The variance is 4 b^2 - 2.7 b^4 and not 4 b^2 - 2 b^4, since z^2 is correlated over less.
-  static constexpr float fourth = 2.7F;
-  static constexpr float most_variance = 1.4F;
+  /// The variance is 4 b^2 - 3 b^4. A normal z gives 2 for that 3, but ours has shorter tails, and
+  /// z^2 is correlated over less than z.
+  static constexpr float fourth = 3;
+  static constexpr float most_variance = 1.3F;
 
   Real a, b;
 
@@ -100,13 +101,13 @@ class GrainPoint {
         const Bits<Real> word = words_[3 * step + n] = rough ^ (rough >> 16U);
         const Real weight = shares[n] * scale.weight(step);
         total2 = total2 + square(weight);
-        waves_[3 * step + n] = {weight * number_of<0, Real>(word),
-                                number_of<1, Real>(word) * 0x1p-32F, number_of<2, Real>(word),
-                                number_of<4, Real>(word)};
+        waves_[3 * step + n] = {weight, number_of<1, Real>(word) * 0x1p-32F,
+                                number_of<2, Real>(word), number_of<4, Real>(word)};
       }
     }
-    // A uniform amplitude has a mean square of 1/3, and `wave` one of 8/15.
-    gain_ = inverse_sqrt(total2 * (8 / 45.0F)) * 0x1p-31F;
+    // `wave` has a mean square of 8/15. So z's, over the half vector, is 1 at every UV, and many
+    // lights leave no mottle.
+    gain_ = inverse_sqrt(total2 * (8 / 15.0F));
   }
 
   /// `half` is in angular cells. This point may be a scalar one that meets a pack of half vectors.

@@ -88,32 +88,18 @@ class FlakePatch {
     for (int step = 0; step < 2 && any(has_flakes); ++step) {
       const FlakeLevel<Real> level = field_.level(step, {bounds_.low.x, bounds_.low.y}, 0);
       const Whitening<Real> whitened = whitened_.in_cells(level.side);
-      const Real reach = field_.reach / level.side;
       const Real per_side = 1.0F / (level.side * pixel_.unit);
-      const Vec2<Real> last{(bounds_.high.x - bounds_.low.x) * per_side + reach,
-                            (bounds_.high.y - bounds_.low.y) * per_side + reach};
-      const Nearest first_s(level.offset.x - reach), first_t(level.offset.y - reach);
-      Bits<Real> row = to_bits(first_s.value()) * level.hash.along_s +
-                       to_bits(first_t.value()) * level.hash.along_t;
-      for (Real y = first_t.value() - level.offset.y; any(has_flakes && y - 0.5F < last.y);
-           y = y + 1.0F) {
-        Bits<Real> steps = row;
-        for (Real x = first_s.value() - level.offset.x; any(has_flakes && x - 0.5F < last.x);
-             x = x + 1.0F) {
-          const Flake<Real> flake = level.draw(level.hash.after(steps));
-          const Vec2<Real> offset{flake.place.x * 0x1p-32F + x, flake.place.y * 0x1p-32F + y};
-          Real weight = square(flake.bump_root);
-          if (is_tinted_) {
-            const Vec2<Real> hue = hue_of<Real>(flake.word);
-            weight = weight * (1.0F + tint_.x * hue.x + tint_.y * hue.y);
-          }
-          visit(NearFlake<Real>{whitened(offset), flake.rank, weight},
-                flake.rank < 1.0F && weight > 0.0F && min(offset.x, offset.y) > -reach &&
-                    offset.x < last.x && offset.y < last.y);
-          steps = steps + level.hash.along_s;
-        }
-        row = row + level.hash.along_t;
-      }
+      const Vec2<Real> extent{(bounds_.high.x - bounds_.low.x) * per_side,
+                              (bounds_.high.y - bounds_.low.y) * per_side};
+      level.each_flake(field_.reach / level.side, extent, has_flakes,
+                       [&](const Flake<Real>& flake, const Vec2<Real>& offset, Mask<Real> is_near) {
+                         Real weight = square(flake.bump_root);
+                         if (is_tinted_) {
+                           const Vec2<Real> hue = hue_of<Real>(flake.word);
+                           weight = weight * (1.0F + tint_.x * hue.x + tint_.y * hue.y);
+                         }
+                         visit(NearFlake<Real>{whitened(offset), flake.rank, weight}, is_near);
+                       });
     }
   }
 

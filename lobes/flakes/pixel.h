@@ -41,8 +41,11 @@ struct PixelEllipse {
     taint = detail::taint(footprint.dx) + detail::taint(footprint.dy);
   }
 
-  /// A squared radius, once a flake's own has been added.
-  GLINTKIT_INLINE Real blurred2(Real radius2) const { return radius2 + square(flake_radius); }
+  /// A squared radius, once a flake's own has been added. A disc covers as much as a filter of 3
+  /// times its squared radius.
+  GLINTKIT_INLINE Real blurred2(Real radius2) const {
+    return radius2 + 3.0F * square(flake_radius);
+  }
 };
 
 }  // namespace glintkit::detail

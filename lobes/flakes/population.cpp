@@ -41,8 +41,7 @@ Population make_population(double size_spread, FlakeShape shape, std::uint32_t s
   // A corner lies this many radii from the middle, at most. wide_image's ellipse reaches at most
   // 1.2 radii further than the pixel's, and has no corners until the radius is 1.5 pixels.
   const float corner = shape == irregular_flakes ? 1.75F : shape == hexagonal_flakes ? 1.1F : 1;
-  const float reach =
-      (1.2F * corner + (corner - 1) / 1.5F) * sqrt(min(sizes.largest, Outline::largest_area));
+  const float reach = 1.2F * corner + (corner - 1) / 1.5F;
   return {sizes,
           {shape != round_flakes, shape == irregular_flakes ? 0.3F : 0, reach},
           random_word(seed, 0U)};

@@ -32,7 +32,7 @@ struct Outline {
 
   bool has_corners;
   float irregularity;  // how far those distances stray from 1
-  float reach;         // no flake adds more than this many mean radii to a pixel's reach
+  float reach;         // a flake adds at most this many of its radii to a pixel's reach
 };
 
 struct Population {
