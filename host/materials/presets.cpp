@@ -20,12 +20,19 @@ MaterialParameters smooth(const Rgb& base_color, double metallic, double roughne
           .alpha_x = square(roughness)};
 }
 
+/// `given` has its density in flakes per mm^2, and its diameter in mm.
+Flakes metric_flakes(FlakesParameters given) {
+  given.density *= square(given.uv_size_mm);
+  given.diameter /= given.uv_size_mm;
+  return Flakes(given);
+}
+
 struct Preset {
   const char* name;
   MaterialParameters (*make)();
 };
 
-/// The glints are set for about 512 pixels to the UV unit.
+/// Each Glint is set for about 512 pixels to the UV unit.
 constexpr Preset presets[] = {
     {"new_plastic", [] { return smooth({0.6, 0.04, 0.03}, 0, 0.2); }},
     {"old_metal", [] { return smooth({0.56, 0.57, 0.58}, 1, 0.55); }},
@@ -67,6 +74,76 @@ constexpr Preset presets[] = {
                                  .fuzz = 1,
                                  .fuzz_color = {1, 0.18, 0.25},
                                  .fuzz_alpha = 0.2};
+     }},
+    {"silver_car_paint",
+     [] {
+       return MaterialParameters{.base_color = {0.06, 0.063, 0.07},
+                                 .flake_color = Rgb{0.66, 0.68, 0.72},
+                                 .glint = metric_flakes({.alpha_x = 0.28,
+                                                         .density = 3000,
+                                                         .size_spread = 1.2,
+                                                         .glint_angle_deg = 2,
+                                                         .diameter = 0.02,
+                                                         .sparkle = 0.5,
+                                                         .uv_size_mm = 50}),
+                                 .sparkle_tint = 0.1,
+                                 .coat = 1};
+     }},
+    {"red_car_paint",
+     [] {
+       return MaterialParameters{.base_color = {0.16, 0.001, 0.01},
+                                 .flake_color = Rgb{0.55, 0.07, 0.025},
+                                 .glint = metric_flakes({.alpha_x = 0.22,
+                                                         .density = 1200,
+                                                         .tail = 0.9,
+                                                         .size_spread = 1.5,
+                                                         .glint_angle_deg = 2,
+                                                         .diameter = 0.025,
+                                                         .sparkle = 0.85,
+                                                         .uv_size_mm = 50}),
+                                 .sparkle_tint = 0.3,
+                                 .coat = 1};
+     }},
+    {"pearl_paint",
+     [] {
+       return MaterialParameters{.base_color = {0.54, 0.49, 0.42},
+                                 .flake_color = Rgb{0.28, 0.3, 0.4},
+                                 .glint = metric_flakes({.alpha_x = 0.28,
+                                                         .density = 1500,
+                                                         .tail = 0.8,
+                                                         .size_spread = 1.5,
+                                                         .glint_angle_deg = 2,
+                                                         .diameter = 0.025,
+                                                         .sparkle = 0.6,
+                                                         .uv_size_mm = 50}),
+                                 .sparkle_tint = 0.8,
+                                 .coat = 1};
+     }},
+    {"coarse_glitter",
+     [] {
+       return MaterialParameters{.base_color = {0.02, 0.006, 0.002},
+                                 .flake_color = Rgb{0.95, 0.58, 0.2},
+                                 .glint = metric_flakes({.alpha_x = 0.33,
+                                                         .density = 3,
+                                                         .size_spread = 0,
+                                                         .glint_angle_deg = 6,
+                                                         .diameter = 0.6,
+                                                         .shape = hexagonal_flakes,
+                                                         .sparkle = 0.97,
+                                                         .uv_size_mm = 50}),
+                                 .sparkle_tint = 0.12};
+     }},
+    {"fresh_snow",
+     [] {
+       return MaterialParameters{.base_color = {0.62, 0.68, 0.77},
+                                 .flake_color = Rgb{0.2, 0.2, 0.2},
+                                 .glint = metric_flakes({.alpha_x = 0.8,
+                                                         .density = 10,
+                                                         .size_spread = 2,
+                                                         .glint_angle_deg = 3,
+                                                         .diameter = 0.3,
+                                                         .uv_size_mm = 200}),
+                                 .sparkle_tint = 0.5};
      }},
 };
 
