@@ -81,6 +81,16 @@ def test_a_material_shows_its_sphere_and_what_was_set(shown):
     np.testing.assert_allclose(picture, linear_to_srgb(expected), atol=1.01 / 255)
 
 
+def test_a_material_shows_its_flakes_in_millimetres_too(shown):
+    flakes = gk.Flakes(
+        alpha=0.2, uv_size_mm=10, flakes_per_mm2=300, diameter_mm=0.05, shape="round"
+    )
+    page = shown(gk.DefaultLit(metallic=1, glint=flakes))
+    rows = {"density3e+04", "flakes_per_mm2300", "diameter_mm0.05", "shaperound"}
+    assert rows <= set(page.text.partition("Value")[2].split("\n"))
+    assert page.image(SPHERE).max() > 0.99
+
+
 def test_a_paint_fitted_in_other_units_is_not_shown_as_white(shown):
     page = shown(gk.Paint(base_color=(100, 200, 600), flake_color=300))
     assert "Dimmed" in page.text

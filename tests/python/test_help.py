@@ -31,7 +31,7 @@ def test_a_command_and_all_its_options_are_described_in_whole_sentences(name):
 def test_renders_help_lists_the_presets_and_what_set_takes():
     presets, names = glintkit("render", "--help").stdout.split("Presets:")[1].split("--set:")
     assert set(gk.PRESETS) <= set(re.findall(r"\w+", presets))
-    kinds = (gk.DefaultLit, gk.CookTorrance, gk.Paint, gk.Glint)
+    kinds = (gk.DefaultLit, gk.CookTorrance, gk.Paint, gk.Glint, gk.Flakes)
     taken = {name for kind in kinds for name in inspect.signature(kind).parameters}
     assert taken - set(re.findall(r"\w+", names)) == {"glint"}  # which no text can stand for
 

@@ -9,10 +9,14 @@ from test_cli import glintkit
 import glintkit as gk
 from glintkit.images import image_files
 from glintkit.images.encoding import linear_to_srgb
+from glintkit.rendering.display import display_codes, pbr_neutral
 
 MATTE = gk.DefaultLit(base_color=1, specular=0)
 KEY = [gk.DistantLight()]
 PAINT = gk.preset("metallic_paint")
+FLAKES = gk.DefaultLit(
+    base_color=0.8, metallic=1, glint=gk.Flakes(alpha=0.3, density=2e5, diameter=0.002)
+)
 
 
 def rays(width, height, fov_deg, dx=0.0, dy=0.0):
@@ -212,6 +216,114 @@ def test_an_animation_moves_the_light(tmp_path, name):
     assert balance[1] == -balance[3] > 10
 
 
+def test_the_neutral_curve_shows_a_dielectrics_own_colour():
+    colors = np.random.default_rng(0).uniform(0.04, 0.76, (8, 8, 3)).astype(np.float32)
+    np.testing.assert_allclose(pbr_neutral(colors + 0.04), colors, atol=1e-6)
+
+
+def test_the_neutral_curve_keeps_hue_and_order_all_the_way_to_white():
+    light = np.multiply.outer(np.geomspace(1e-3, 300, 500), [(1, 0.4, 0.1)]).astype(np.float32)
+    red, green, blue = shown = pbr_neutral(light)[:, 0].T
+    assert (np.diff(shown) > 0).all()
+    assert np.diff(shown).max() < 0.02
+    np.testing.assert_allclose((green - blue) / (red - blue), 1 / 3, rtol=1e-3)
+    assert 0 < shown.min() < 1e-3
+    assert 0.97 < blue[-1] < red[-1] < 1
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_a_tone_curve_takes_grey_images_and_any_value(tmp_path, channels):
+    image = np.multiply.outer([(np.nan, -1, 1, 2, np.inf)], np.ones(channels))
+    gk.save_image(tmp_path / "a.png", image, tone_curve="neutral")
+    codes = np.asarray(Image.open(tmp_path / "a.png").convert("L"))[0]
+    assert 0 == codes[0] == codes[1] < codes[2] < codes[3] < codes[4] == 255
+
+
+def test_a_zoom_magnifies_the_middle_under_the_same_light(device):
+    lights = [gk.PointLight((0.5, 1, 1), radius_deg=2), gk.PointLight(), gk.DistantLight()]
+    maps = {"base_color": np.random.default_rng(0).random((8, 8, 3))}
+    scene = gk.Scene(shape="plane", width=27, tilt_deg=40, lights=lights, maps=maps, samples=1024)
+    material = gk.DefaultLit(roughness=0.5)
+    far, near = (gk.render(material, scene, zoom=zoom, device=device) for zoom in (1, 3))
+    np.testing.assert_allclose(near[1::3, 1::3], far[9:18, 9:18], rtol=0.01)
+
+
+def test_a_zoom_keeps_the_flakes(device):
+    scene = gk.Scene(shape="plane", width=256, lights=[gk.PointLight()])
+    far, near = (gk.render(FLAKES, scene, zoom=z, device=device)[..., 1] for z in (1, 2))
+    pair = far[64:192, 64:192], near.reshape(128, 2, 128, 2).mean((1, 3))
+    assert np.corrcoef([ndimage.gaussian_filter(each, 1).ravel() for each in pair])[0, 1] > 0.9
+
+
+def test_an_animation_zooms_in_and_out_under_a_still_light(tmp_path):
+    options = {"width": 24, "lights": KEY, "device": "cpu"}
+    gk.animate(FLAKES, tmp_path / "a.webp", frames=4, zoom=16, tone_curve="neutral", **options)
+    with Image.open(tmp_path / "a.webp") as movie:
+        for frame, zoom in enumerate((1, 4, 16, 4)):
+            movie.seek(frame)
+            still = gk.render(FLAKES, shape="plane", zoom=zoom, **options)
+            shown = np.asarray(movie.convert("RGB"), float)
+            np.testing.assert_allclose(shown, display_codes(still, 0, "neutral"), atol=1)
+
+
+def test_a_zoom_out_of_range_writes_no_frame(tmp_path):
+    with pytest.raises(ValueError, match="zoom is 1000, but must be from 1 to 307"):
+        gk.animate(FLAKES, tmp_path / "a#.png", frames=4, zoom=1000, width=8)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("diameter", [0, 0.003])
+def test_the_slope_plot_of_flakes_has_their_mean_lobe(diameter):
+    flakes = gk.Flakes(alpha=(0.2, 0.3), density=3e7, diameter=diameter)
+    own, mean = (axes.images[0].get_array() for axes in flakes.plot_slopes().axes[:2])
+    assert mean.max() == pytest.approx(1 / (np.pi * 0.06), rel=1e-4)
+    assert own.max() > 3 * mean.max()
+    along_normal = flakes.ndf((0.5, 0.5), np.eye(2) / 512, (0, 0, 1), (0, 0, 1))
+    assert own[200, 200] == pytest.approx(along_normal, rel=1e-3)
+
+
+@pytest.mark.parametrize("source", [FLAKES, FLAKES.glint], ids=["material", "lobe"])
+def test_a_contact_sheet_varies_the_density_of_flakes(source):
+    scene = gk.Scene(width=24, lights=KEY)
+    sheet = gk.contact_sheet(source, np.log([1e6, 1e8]), [0.5], scene, tone_curve="neutral")
+    tile = gk.render(source.replace(density=1e8, roughness=0.5), scene)
+    np.testing.assert_array_equal(sheet.images[1].get_array(), display_codes(tile, 0, "neutral"))
+    assert "density 1e+08" in [text.get_text() for text in sheet.texts]
+    with pytest.raises(ValueError, match="takes no map"):
+        gk.contact_sheet(source, maps={"density": np.ones((2, 2))})
+
+
+def test_the_command_renders_flakes(tmp_path):
+    def rendered(name, *options):
+        common = ("--size", 32, "--samples", 4, "--device", "cpu", "-o", tmp_path / name)
+        done = glintkit("render", tmp_path / "flakes.json", *options, *common)
+        assert done.returncode == 0, done.stderr
+        return read_image(tmp_path / name.replace("#", "1"))
+
+    FLAKES.save(tmp_path / "flakes.json")
+    scene = gk.Scene(width=32, samples=4)
+    changes = {"shape": "hexagonal", "uv_size_mm": 50, "diameter_mm": 2, "flakes_per_mm2": 1}
+    lights = [gk.DistantLight(radius_deg=5)]
+    expected = gk.render(
+        FLAKES.replace(**changes), scene, lights=lights, environment="studio", device="cpu"
+    )
+    options = [f"--set={name}={value}" for name, value in changes.items()]
+    np.testing.assert_array_equal(rendered("a.exr", *options, "--light-radius", 5), expected)
+
+    lights = [gk.PointLight(radius_deg=2), gk.PointLight((0, 1, 2), radius_deg=2)]
+    near = gk.render(FLAKES, scene, shape="plane", lights=lights, zoom=8, device="cpu")
+    options = ["--flash", "--point=0,1,2", "--light-radius=2", "--zoom=8"]
+    np.testing.assert_array_equal(rendered("a#.exr", *options, "--frames=2"), near)
+    shown = rendered("a.png", *options, "--tone-curve=neutral")
+    np.testing.assert_array_equal(shown, display_codes(near, 0, "neutral"))
+    assert rendered("slopes.png", "--slopes").std() > 20
+
+
+def test_an_exr_takes_no_tone_curve(tmp_path):
+    with pytest.raises(ValueError, match="linear light"):
+        gk.save_image(tmp_path / "a.exr", np.ones((2, 2, 3)), tone_curve="neutral")
+
+
 def test_the_command_renders_each_kind_of_picture(tmp_path):
     def rendered(name, *options):
         done = glintkit(
@@ -257,6 +369,15 @@ def test_the_command_renders_each_kind_of_picture(tmp_path):
         (["glitter", "--set", "lut=none"], "lut is"),
         (["gold", "--set", "kind=1"], "has no 'kind'"),
         (["gold", "--sheet"], "has none"),
+        (["gold", "--tone-curve", "aces"], "neutral"),
+        (["gold", "--zoom", "2", "--shape", "sphere"], "needs the shape plane"),
+        (["gold", "--zoom", "0"], "zoom is 0"),
+        (["gold", "--light-radius", "100"], "radius_deg is 100"),
+        (["gold", "--light-radius", "1", "--environment", "studio"], "needs a --light"),
+        (["glitter", "--zoom", "2", "--sheet"], "no --zoom"),
+        (["coarse_glitter", "--set", "shape=square"], "hexagonal"),
+        (["coarse_glitter", "--map", "density=data/simulated_blue_metallic.png"], "hold floats"),
+        (["coarse_glitter", "--densities", "1e6"], "natural log"),
         (["gold", "--environment", "README.md"], "cannot be read as an image"),
         (["gold", "--map", "metallic=data/simulated_blue_metallic.png"], "must be grey"),
     ],

@@ -43,10 +43,13 @@ def named_texts(option: str, texts: list[str] | None) -> dict[str, str]:
 
 def settings_of(texts: list[str] | None) -> dict[str, Any]:
     """Parses the texts of --set into a material's parameters."""
+    from glintkit.materials.lobes import LOBES
+
+    choices = [each.name for lobe in LOBES.values() for each in lobe.table if each.choices]
     words = {"true": True, "false": False, "none": None}
     return {
         name: words.get(text.lower(), text)
-        if name in ("masking", "lut") or text.lower() in words
+        if name in ("masking", "lut", *choices) or text.lower() in words
         else number_list(f"--set {name}", text, may_be_one=True)
         for name, text in named_texts("--set", texts).items()
     }

@@ -33,13 +33,14 @@ class RenderCommand(TyperCommand):
             formatter.write_dl([(label, ", ".join(each)) for label, each in names.items()])
 
 
-def _lights(distant: list[str], point: list[str], flash: bool) -> list[Any] | None:
-    lights: list[Any] = [gk.PointLight()] if flash else []
+def _lights(distant: list[str], point: list[str], flash: bool, radius: float) -> list[Any] | None:
+    lights: list[Any] = [gk.PointLight(radius_deg=radius)] if flash else []
     options = (("--light", gk.DistantLight, distant), ("--point", gk.PointLight, point))
     for name, kind, texts in options:
         for text in texts:
             place, _, intensity = text.partition(":")
-            lights.append(kind(number_list(name, place), number_list(name, intensity or "1", True)))
+            color = number_list(name, intensity or "1", True)
+            lights.append(kind(number_list(name, place), color, radius))
     return lights or None
 
 
@@ -67,7 +68,9 @@ def render(
     maps: list[str] | None = Option(
         None, "--map", metavar="NAME=FILE", help="A parameter's image, over one UV unit."
     ),
-    shape: str = option("sphere|plane", "What the material is shown on.", "sphere"),
+    shape: str | None = option(
+        "sphere|plane", "What the material is shown on: by default a sphere, or a plane in a zoom."
+    ),
     size: str | None = option("WxH", "In pixels: by default 512, or 256 for each tile of a sheet."),
     fov: float = option("DEG", "The horizontal field of view.", 30),
     tilt: float = option("DEG", "Tilt the plane, so that its top recedes.", 0),
@@ -79,24 +82,28 @@ def render(
     ),
     point: list[str] | None = option("X,Y,Z[:R,G,B]", "A point light."),
     flash: bool = flag("--flash", "A point light at the lens."),
+    light_radius: float = option("DEG", "Make each light a round lamp. The sun's is 0.27.", 0),
     environment: str | None = option("FILE|studio", "A latitude-longitude HDR or EXR."),
     environment_turn: float = option("DEG", "Turn the environment about the vertical.", 0),
     environment_intensity: float = option("SCALE", "A factor on the environment's light.", 1),
-    samples: int = option("N", "Samples of the environment, for each lobe.", 32),
+    samples: int = option("N", "Samples of the environment or a round lamp, for each lobe.", 32),
     background: str | None = option("R,G,B", "A colour to show in place of the environment."),
     supersample: int = option("N", "Rays along each side of a pixel.", 1),
     slope_filter: bool = flag("--slope-filter", "Steady glints on tight curves."),
     exposure: float = option("STOPS", "Brighten the image, or darken it.", 0),
-    frames: int | None = option("N", "Animate the light."),
-    sweep: float = option("DEG", "How far the light swings.", 40),
+    tone_curve: str = option("clip|neutral", "Clip bright light, or roll it off.", "clip"),
+    zoom: float = option("FACTOR", "Magnify a plane; with --frames, zoom in and out.", 1),
+    frames: int | None = option("N", "Animate the light, or the zoom."),
+    sweep: float | None = option("DEG", "How far the light swings: by default 40, or 0 in a zoom."),
     sheet: bool = flag("--sheet", "A contact sheet over density and roughness."),
-    densities: str | None = option("A,B,...", "The sheet's log densities."),
+    densities: str | None = option("A,B,...", "The sheet's densities, as natural logs."),
     roughnesses: str | None = option("A,B,...", "The sheet's roughnesses."),
     slopes: bool = flag("--slopes", "Plot one pixel's distribution over slope."),
     lut: str | None = FITTED_LUT,
     device: str = DEVICE,
 ) -> None:
     """Render a material on a sphere or a plane. Without lights, it stands in a studio."""
+    from glintkit.rendering.display import check_tone_curve
     from glintkit.rendering.stills import STILLS
     from glintkit.rendering.subject import Subject
 
@@ -111,6 +118,16 @@ def render(
     sheet = sheet or bool(axes)
     if sheet + slopes + (frames is not None) > 1:
         raise ValueError("give only one of --frames, --sheet and --slopes")
+    if (sheet or slopes) and zoom != 1:
+        raise ValueError("--sheet and --slopes take no --zoom; give a smaller --uv-width")
+    check_tone_curve(tone_curve, output.suffix.lower())
+    lights = _lights(light or [], point or [], flash, light_radius)
+    if light_radius and not lights:
+        if environment is not None:
+            raise ValueError("--light-radius needs a --light, --point or --flash")
+        lights, environment = [gk.DistantLight(radius_deg=light_radius)], "studio"
+    if shape is None:
+        shape = "sphere" if zoom == 1 else "plane"
     subject = Subject.of(source, lut).replace(**settings_of(changes))
     geometry: dict[str, Any] = {"shape": shape, **_size(size or ("256" if sheet else "512"))}
     scene = gk.Scene(
@@ -118,7 +135,7 @@ def render(
         fov_deg=fov,
         tilt_deg=tilt,
         uv_width=uv_width,
-        lights=_lights(light or [], point or [], flash),
+        lights=lights,
         environment=environment,
         environment_turn_deg=environment_turn,
         environment_intensity=environment_intensity,
@@ -132,16 +149,22 @@ def render(
     if frames is None:
         check_outputs([output])
     explain_fallback(device)
+    display: dict[str, Any] = {"exposure": exposure, "tone_curve": tone_curve}
     if frames is not None:
         gk.animate(
-            subject, output, scene, frames=frames, sweep_deg=sweep, exposure=exposure, device=device
+            subject,
+            output,
+            scene,
+            frames=frames,
+            sweep_deg=sweep,
+            zoom=zoom,
+            device=device,
+            **display,
         )
     elif sheet or slopes:
         checked_suffix(output, [".png"], "a figure")
         if sheet:
-            figure = gk.contact_sheet(
-                subject, **axes, scene=scene, exposure=exposure, device=device
-            )
+            figure = gk.contact_sheet(subject, **axes, scene=scene, device=device, **display)
         elif glint := getattr(subject.material, "glint", None):
             figure = glint.plot_slopes(
                 footprint=subject.uv_width(scene) / scene.width, device=device
@@ -152,5 +175,5 @@ def render(
             figure.savefig(partial)
     else:
         checked_suffix(output, STILLS, "an image")
-        gk.save_image(output, gk.render(subject, scene, device=device), exposure=exposure)
+        gk.save_image(output, gk.render(subject, scene, zoom=zoom, device=device), **display)
     print(f"Wrote {output}")

@@ -39,6 +39,8 @@ def _material_rows(
             for name, value in glint.parameters().items()
             if name == "alpha" or name.endswith("density") or _text(value) != _text(usual[name])
         }
+        if getattr(glint, "uv_size_mm", None):
+            shown |= {name: getattr(glint, name) for name in ("flakes_per_mm2", "diameter_mm")}
     for name, value in {**shown, **changed}.items():
         if name != "glint":
             yield name, _text(value)

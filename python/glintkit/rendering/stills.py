@@ -3,17 +3,16 @@
 import dataclasses
 from typing import Any
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from glintkit import _core
 from glintkit.arrays.evaluation import evaluate
-from glintkit.arrays.spaces import Array, to_host
+from glintkit.arrays.spaces import Array
 from glintkit.common.checks import check_names, number
 from glintkit.images import image_files
-from glintkit.images.encoding import srgb_codes
 from glintkit.io.paths import PathLike, checked_suffix
 from glintkit.lut.lut import Lut
+from glintkit.rendering.display import check_tone_curve, display_codes, exposed
 from glintkit.rendering.subject import Source, Subject
 from glintkit.scene.scene import Scene
 
@@ -32,6 +31,7 @@ def render(
     scene: Scene | None = None,
     *,
     light_turn_deg: float = 0,
+    zoom: float = 1,
     lut: Lut | PathLike | None = None,
     device: str = "auto",
     out: Array | None = None,
@@ -42,35 +42,31 @@ def render(
 
     `source` is a material, a lobe, a fit's result, a preset's name, or a material's or fit's file.
     `light_turn_deg` turns all light about the vertical. With `out` on a GPU, the image stays there.
+    `zoom` magnifies the middle of a plane, as a longer lens does.
     `lut` is a saved fit's LUT, if that was not a preset.
     """
     subject, scene = Subject.of(source, lut), scene_of(scene, options)
     evaluation = _core.render(
         subject.material.core,
-        scene.settings,
+        scene.zoomed_settings(zoom),
         scene.textures,
-        subject.uv_width(scene),
+        subject.uv_width(scene) / zoom,
         number("light_turn_deg", light_turn_deg),
     )
     return evaluate(lambda _: evaluation, (), device, out, dtype)
 
 
-def _exposed(image: Array, exposure: float) -> NDArray[np.float32]:
-    if not abs(exposure) <= 64:
-        raise ValueError(f"exposure is {exposure}, but must be from -64 to 64 stops")
-    pixels = np.asarray(to_host(image))
-    if pixels.dtype.kind != "f":
-        raise ValueError(f"the image holds {pixels.dtype}, but must hold linear floats")
-    return np.asarray(np.multiply(pixels, 2.0**exposure, dtype=np.float32))
+def save_image(
+    path: PathLike, image: Array, *, exposure: float = 0, tone_curve: str = "clip"
+) -> None:
+    """A linear image as 8-bit sRGB .png, or as float .exr. `exposure` is in stops.
 
-
-def display_codes(image: Array, exposure: float) -> NDArray[np.uint8]:
-    return srgb_codes(_exposed(image, exposure))
-
-
-def save_image(path: PathLike, image: Array, *, exposure: float = 0) -> None:
-    """A linear image as 8-bit sRGB .png, clipped, or as float .exr. `exposure` is in stops."""
-    if checked_suffix(path, STILLS, "an image") == ".exr":
-        image_files.write(path, _exposed(image, exposure))
+    A .png's `tone_curve` is "clip", or "neutral" to roll bright light off towards white.
+    """
+    suffix = checked_suffix(path, STILLS, "an image")
+    check_tone_curve(tone_curve, suffix)
+    if suffix == ".exr":
+        image_files.write(path, exposed(image, exposure))
     else:
-        image_files.write(path, display_codes(image, exposure), {"oiio:ColorSpace": "sRGB"})
+        codes = display_codes(image, exposure, tone_curve)
+        image_files.write(path, codes, {"oiio:ColorSpace": "sRGB"})

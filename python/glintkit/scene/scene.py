@@ -1,9 +1,10 @@
 """What a material is rendered on, and under. docs/rendering.md describes it."""
 
 import functools
+import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,8 @@ from glintkit.io.paths import PathLike, expanded
 from glintkit.scene import textures
 
 Image = PathLike | ArrayLike
+
+_LEAST_FOV_DEG = 0.1
 
 
 def _vector(name: str, given: Sequence[float]) -> tuple[float, ...]:
@@ -105,9 +108,8 @@ class Scene:
         given = [*self.maps.values(), None if _is_studio(self.environment) else self.environment]
         return [expanded(each) for each in given if isinstance(each, str | os.PathLike)]
 
-    @functools.cached_property
-    def settings(self) -> dict[str, Any]:
-        """All but the maps and `uv_width`, checked and in the form that the core takes."""
+    @property
+    def _lighting(self) -> tuple[Sequence[DistantLight | PointLight], Image | None]:
         lights, environment = self.lights, self.environment
         if lights is None and environment is None:
             lights, environment = [DistantLight()], "studio"
@@ -115,6 +117,12 @@ class Scene:
             lights = [lights]
         if not all(isinstance(light, DistantLight | PointLight) for light in lights or ()):
             raise ValueError(f"lights is {lights!r}, but must hold DistantLight and PointLight")
+        return lights or (), environment
+
+    @functools.cached_property
+    def settings(self) -> dict[str, Any]:
+        """All but the maps and `uv_width`, checked and in the form that the core takes."""
+        lights, environment = self._lighting
         plain = ("fov_deg", "tilt_deg", "environment_turn_deg", "environment_intensity")
         return {
             **{name: number(name, getattr(self, name)) for name in plain},
@@ -123,12 +131,38 @@ class Scene:
             },
             **dict(zip(("width", "height"), self.size, strict=True)),
             "is_plane": self.shape == "plane",
-            "lights": [light.core() for light in lights or ()],
+            "lights": [light.core() for light in lights],
             "environment": None if environment is None else _environment(environment),
             "background": None
             if self.background is None
             else numbers("background", self.background, 3),
             "slope_filter": bool(self.slope_filter),
+        }
+
+    def zoomed_settings(self, zoom: float) -> dict[str, Any]:
+        """`settings` for a lens `zoom` times as long, which sees that much less of `uv_width`."""
+        settings, zoom = self.settings, number("zoom", zoom)
+        if zoom == 1:
+            return settings
+        if self.shape != "plane":
+            raise ValueError("a zoom needs the shape plane, since a sphere always fits the image")
+        half_width = math.tan(math.radians(settings["fov_deg"] / 2))
+        most = math.floor(half_width / math.tan(math.radians(_LEAST_FOV_DEG / 2)))
+        if not 1 <= zoom <= most:
+            raise ValueError(
+                f"zoom is {zoom:g}, but must be from 1 to {most} in a field of "
+                f"{settings['fov_deg']:g} degrees"
+            )
+        # The image still spans 2 units, so the unit shrinks and every distance grows.
+        lights = [
+            replace(light, position=[zoom * each for each in light.position])
+            if isinstance(light, PointLight) and light.position is not None
+            else light
+            for light in self._lighting[0]
+        ]
+        return settings | {
+            "fov_deg": 2 * math.degrees(math.atan(half_width / zoom)),
+            "lights": [light.core() for light in lights],
         }
 
     @functools.cached_property

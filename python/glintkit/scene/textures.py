@@ -31,7 +31,7 @@ def as_map(name: str, source: Any) -> Pixels:
         return _colors(source, greatest=1)
     stored = image_files.stored_of(source, _core.check_image_size)
     pixels = stored.color
-    if is_quantised(pixels) and name in ("log_density", "direction_deg"):
+    if is_quantised(pixels) and name.endswith(("density", "_deg")):
         raise ValueError(f"the map of {name} must hold floats, since {pixels.dtype} spans 0 to 1")
     values = to_linear(pixels, plain_space("linear", "as data"))
     if name == "normal":
