@@ -22,8 +22,9 @@ is_new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/
 
 # Prints the name of a Python that glintkit runs on, or says that there is none and fails.
 find_python() {
-  local python
-  for python in ${PYTHON:-python3 python3.{14..11}}; do
+  local python candidates=(python3 python3.{14..11})
+  [[ -z ${PYTHON:-} ]] || candidates=("$PYTHON")
+  for python in "${candidates[@]}"; do
     is_new_enough "$python" && echo "$python" && return
   done
   echo "glintkit needs Python 3.11 or later, but ${PYTHON:-python3} is $("${PYTHON:-python3}" --version 2>&1)." \

@@ -42,6 +42,17 @@ def test_an_old_python_is_named_before_anything_is_made(tmp_path):
     assert not (tmp_path / ".venv").exists()
 
 
+@pytest.mark.parametrize("name", ["python3.12", "my python"])
+def test_a_newer_python_is_found_beside_an_old_one_or_where_it_is_named(tmp_path, name):
+    for each in {"python3", "python3.14", "python3.13", name}:
+        (tmp_path / each).write_text(f"#!/bin/sh\nexit {int(each != name)}\n")
+        (tmp_path / each).chmod(0o755)
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    variables |= {} if name.startswith("python") else {"PYTHON": name}
+    command = ["bash", "-c", "source scripts/environment.sh; find_python"]
+    assert subprocess.check_output(command, cwd=ROOT, env=variables, text=True) == f"{name}\n"
+
+
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 def test_a_compiler_too_new_for_nvcc_gives_a_cpu_build_that_says_why(tmp_path):
     variables = {**os.environ, "NVCC_APPEND_FLAGS": "-Xcompiler -U__GNUC__,-D__GNUC__=99"}
