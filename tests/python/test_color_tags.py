@@ -194,11 +194,12 @@ def test_damaged_exif_never_costs_the_pixels(suffix, tmp_path):
     path, tags = tmp_path / f"a.{suffix}", Image.Exif()
     tags.load(saved.exif_block(1, {33434: 0.01, 41989: 26, 40965: {1: "R03"}}))
     tags.update({282: 72.0, 296: 2})
-    block = tags.tobytes()[6:]
+    written = tags.tobytes()  # once, since Pillow 11 gives other bytes the second time
+    block = written[6:]
     if suffix == "heic":
-        saved.write_heic(path, np.full((64, 64, 3), 0.5), exif=tags.tobytes())
+        saved.write_heic(path, np.full((64, 64, 3), 0.5), exif=written)
     else:
-        Image.new("RGB", (64, 64), "grey").save(path, exif=tags)
+        Image.new("RGB", (64, 64), "grey").save(path, exif=written)
     whole = path.read_bytes()
     assert block in whole
     for each in damaged(block, 400):
