@@ -18,7 +18,7 @@ Mask = NDArray[np.uint8]
 
 @dataclass(frozen=True, eq=False)
 class Photograph:
-    """Fields that host/capture.h also has mean the same."""
+    """Fields that <glintkit/capture.h> also has mean the same."""
 
     name: str
     pixels: Pixels = field(repr=False)

@@ -11,7 +11,7 @@ Vector = tuple[float, ...]
 
 @dataclass(frozen=True)
 class Rig:
-    """The fields of host/rig.h."""
+    """The fields of Rig in <glintkit/capture.h>."""
 
     width: int
     height: int

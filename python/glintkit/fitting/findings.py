@@ -19,12 +19,27 @@ from glintkit.materials.materials import Material, material_of
 
 # These scale with the light, so they are absolute only if a white tile calibrated the fit.
 WEIGHTS = ("flake_brightness", "diffuse", "coat")
-# The paint's parameters, in the order of every listing. Any other is of the camera or the room.
-PAINT_PARAMETERS = (
-    *("alpha", "roughness", "log_density", "flakes_per_mm2", "flake_tilt_deg", "flake_alpha"),
-    *("flake_tail", "anisotropy", "direction_deg", "alpha_x", "alpha_y", *WEIGHTS, "coat_alpha"),
-    *("relative_area", "density_spread"),
-)
+# The paint's parameters and their meanings, in the order of every listing.
+# Any other parameter is of the camera or the room.
+PAINT_PARAMETERS = {
+    "alpha": "The shader's Beckmann width, as it appears through any coat",
+    "roughness": "The square root of alpha",
+    "log_density": "The shader's density at this pixel size; not a count of flakes",
+    "flakes_per_mm2": "The number of equal flakes that would sparkle alike",
+    "flake_tilt_deg": "The median tilt of the flakes inside the coat",
+    "flake_alpha": "The scale of their slopes there",
+    "flake_tail": "0 for Gaussian slopes and 1 for GGX: 2 over Student's degrees of freedom",
+    "anisotropy": "alpha_x over alpha_y",
+    "direction_deg": "Of alpha_x, anticlockwise from the sample's x axis",
+    "alpha_x": "The width along that direction",
+    "alpha_y": "The width across it",
+    "flake_brightness": "The weight of the glint lobe",
+    "diffuse": "The weight of the base",
+    "coat": "The weight of the coat's highlight",
+    "coat_alpha": "Its GGX width",
+    "relative_area": "The share of cells that hold flakes",
+    "density_spread": "The scatter of density between cells",
+}
 
 
 @dataclass(frozen=True)

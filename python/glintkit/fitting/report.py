@@ -9,30 +9,11 @@ from typing import Any
 from matplotlib.image import imsave
 
 from glintkit.fitting import figures
-from glintkit.fitting.findings import WEIGHTS, Findings
+from glintkit.fitting.findings import PAINT_PARAMETERS, WEIGHTS, Findings
 from glintkit.io.outputs import replacing
 from glintkit.presenting.templates import fill_template
 
 _QUICK_PNG = {"compress_level": 1}
-_MEANINGS = {
-    "alpha": "The shader's Beckmann width, as it appears through any coat",
-    "roughness": "The square root of alpha",
-    "log_density": "The shader's density at this pixel size; not a count of flakes",
-    "flakes_per_mm2": "The number of equal flakes that would sparkle alike",
-    "flake_tilt_deg": "The median tilt of the flakes inside the coat",
-    "flake_alpha": "The scale of their slopes there",
-    "flake_tail": "0 for Gaussian slopes and 1 for GGX: 2 over Student's degrees of freedom",
-    "anisotropy": "alpha_x over alpha_y",
-    "direction_deg": "Of alpha_x, anticlockwise from the sample's x axis",
-    "alpha_x": "The width along that direction",
-    "alpha_y": "The width across it",
-    "flake_brightness": "The weight of the glint lobe",
-    "diffuse": "The weight of the base",
-    "coat": "The weight of the coat's highlight",
-    "coat_alpha": "Its GGX width",
-    "relative_area": "The share of cells that hold flakes",
-    "density_spread": "The scatter of density between cells",
-}
 
 
 def _embedded(file: io.BytesIO, kind: str) -> str:
@@ -75,7 +56,7 @@ def write_report(result: Findings, folder: Path) -> None:
         Path(__file__).with_name("report.html"),
         result=result,
         record=result.to_dict(folder),
-        meanings=_MEANINGS,
+        meanings=PAINT_PARAMETERS,
         weights=WEIGHTS,
         swatches={lobe: _swatch(result, lobe) for lobe in lobes if result.colors},
         sections=sections,
