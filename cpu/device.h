@@ -74,10 +74,8 @@ class Device {
   template <class T>
   void upload_rows(T* to, std::int64_t pitch, const T* from, std::int64_t from_pitch, int width,
                    int height) {
-    parallel_for(height, ceil_div(copied_items, width), [&](std::int64_t first, std::int64_t rows) {
-      for (std::int64_t y = first; y < first + rows; ++y) {
-        std::copy_n(from + y * from_pitch, width, to + y * pitch);
-      }
+    parallel_for_each(height, ceil_div(copied_items, width), [&](std::int64_t y) {
+      std::copy_n(from + y * from_pitch, width, to + y * pitch);
     });
   }
   template <class T>
@@ -93,11 +91,7 @@ class Device {
 
   template <class Job>
   void for_each_index(const Job& job, std::int64_t count) {
-    parallel_for(count, 4096, [&](std::int64_t first, std::int64_t size) {
-      for (std::int64_t i = first; i < first + size; ++i) {
-        job(i);
-      }
-    });
+    parallel_for_each(count, 4096, job);
   }
 
   template <class Job>

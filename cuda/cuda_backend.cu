@@ -61,7 +61,7 @@ class CudaBackend final : public DeviceBackend<Device> {
       device().wait();
       const Buffer<char> ready = std::move(next);
       next = first + block < grid.uv_count ? compute(first + block) : Buffer<char>();
-      staged_download(device().gpu(), out.from(grid.row(first, 0)).data, ready.data(),
+      staged_download(memory(), out.from(grid.row(first, 0)).data, ready.data(),
                       size_from(first) * uv_bytes);
     }
   }

@@ -35,7 +35,6 @@ class Device {
 
   Device(int gpu, cudaStream_t stream) : current_(gpu), gpu_(gpu), stream_(stream) {}
 
-  int gpu() const { return gpu_; }
   int memory() const { return gpu_; }
   cudaStream_t stream() const { return stream_; }
   void wait() const { wait_for(stream_); }

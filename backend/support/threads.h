@@ -32,4 +32,14 @@ class InterruptCheck {
 void parallel_for(std::int64_t size, std::int64_t grain,
                   const std::function<void(std::int64_t, std::int64_t)>& work);
 
+/// The same, with `work(index)` called for each index of a piece.
+template <class Work>
+void parallel_for_each(std::int64_t size, std::int64_t grain, const Work& work) {
+  parallel_for(size, grain, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t index = first; index < first + count; ++index) {
+      work(index);
+    }
+  });
+}
+
 }  // namespace glintkit::detail

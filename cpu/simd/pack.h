@@ -1,4 +1,4 @@
-// SIMD packs on the compiler's vector types, with the operations of model/number.h.
+// SIMD packs on the compiler's vector types, with the operations of model/math/number.h.
 #pragma once
 
 #include "cpu/simd/isa.h"

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <climits>
 
-#include "backend/support/errors.h"
 #include "cuda/glint/cell_table.cuh"
 
 namespace glintkit::detail::cuda {

@@ -5,8 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "backend/arrays/output.h"
-
 namespace glintkit::detail::cuda {
 namespace {
 

@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "cuda/glint/grid_kernels.cuh"
-#include "lobes/glint/cell_walk.h"
 
 namespace glintkit::detail::cuda {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "backend/arrays/output.h"
 #include "backend/simulation/simulator.h"
 #include "backend/support/threads.h"
 
@@ -19,13 +18,10 @@ class BlockMap {
         columns_(static_cast<int>(ceil_div(width, side))),
         rows_(static_cast<int>(ceil_div(height, side))),
         values_(std::int64_t{columns_} * rows_) {
-    parallel_for(std::ssize(values_), 16, [&](std::int64_t first, std::int64_t count) {
-      for (std::int64_t i = first; i < first + count; ++i) {
-        const int x = static_cast<int>(i % columns_) * side;
-        const int y = static_cast<int>(i / columns_) * side;
-        values_[i] =
-            measure(Rectangle{x, y, std::min(side, width - x), std::min(side, height - y)});
-      }
+    parallel_for_each(std::ssize(values_), 16, [&](std::int64_t i) {
+      const int x = static_cast<int>(i % columns_) * side;
+      const int y = static_cast<int>(i / columns_) * side;
+      values_[i] = measure(Rectangle{x, y, std::min(side, width - x), std::min(side, height - y)});
     });
   }
 
@@ -51,9 +47,10 @@ class BlockMap {
   std::vector<float> values_;
 };
 
-/// Reorders the values.
+/// Removes the NaNs, and reorders the rest.
 template <class T>
 double quantile(std::vector<T>& values, double q) {
+  std::erase_if(values, [](T value) { return std::isnan(value); });
   if (values.empty()) {
     return NAN;
   }
@@ -62,12 +59,21 @@ double quantile(std::vector<T>& values, double q) {
   return *chosen;
 }
 
+/// Of one member of the items. It is zero if none has a value.
+template <class Item, class T>
+T quantile_of(const std::vector<Item>& items, T Item::* measure, double q) {
+  std::vector<T> values(items.size());
+  std::ranges::transform(items, values.begin(), measure);
+  const double found = quantile(values, q);
+  return values.empty() ? 0 : static_cast<T>(found);
+}
+
 /// Of a sample of each block's pixels, without the NaNs. `side` is at least 8.
 inline BlockMap block_medians(const std::vector<float>& pixels, int width, int height, int side) {
   return BlockMap(width, height, side, [&](const Rectangle& block) {
     std::vector<float> some;
     block.each_pixel(width, [&](int x, int y, std::int64_t i) {
-      if ((x + 3 * y) % (side / 8) == 0 && !std::isnan(pixels[i])) {
+      if ((x + 3 * y) % (side / 8) == 0) {
         some.push_back(pixels[i]);
       }
     });

@@ -11,8 +11,6 @@ using namespace detail;
 
 namespace {
 
-using Eigen::VectorXd;
-
 std::vector<PreparedPhotograph> shots_of(const Capture& capture, const FitOptions& options) {
   double blur = 0;
   for (const auto& [name, range] : options.ranges) {

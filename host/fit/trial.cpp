@@ -8,8 +8,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::VectorXd;
-
 bool is_of_tone(const std::string& name) { return name.starts_with("tone"); }
 
 class Stages {
@@ -81,7 +79,7 @@ class Stages {
 
   /// What a display image's processing does beyond our tone curve: other shapes of curve, which
   /// matter more the wider the lobe, and denoising. The sizes are those seen on simulated JPEGs.
-  Eigen::MatrixXd processing_spread(const VectorXd& x) const {
+  MatrixXd processing_spread(const VectorXd& x) const {
     VectorXd reach = VectorXd::Zero(x.size());
     const bool is_fitted = std::ranges::none_of(optional_, is_of_tone);
     const double in_alpha = is_fitted ? 0.17 * parameters_.get(x, "alpha") : 0.1;
@@ -161,7 +159,7 @@ class Stages {
   std::unique_ptr<Moments> moments_;
   std::unique_ptr<Search> search_;
   std::unique_ptr<Refinement> refinement_;
-  Eigen::MatrixXd pose_spread_;
+  MatrixXd pose_spread_;
   Findings findings_{};
 };
 

@@ -23,6 +23,6 @@ struct Trial {
 
 /// With a start, the optional parameters are free from the outset.
 Trial run_trial(const FitProblem& problem, const FitContext& context,
-                const std::optional<Eigen::VectorXd>& start);
+                const std::optional<VectorXd>& start);
 
 }  // namespace glintkit::detail

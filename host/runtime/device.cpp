@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include "backend/support/errors.h"
-#include "backend/support/threads.h"
 #include "cpu/device.h"
 #include "cuda/cuda_backend.h"
 

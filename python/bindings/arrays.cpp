@@ -1,5 +1,4 @@
 // Borrows NumPy and DLPack arrays, and lends results through DLPack.
-#include "backend/support/errors.h"
 #include "cuda/cuda_backend.h"
 #include "host/runtime/device.h"
 #include "python/bindings/bindings.h"

@@ -1,4 +1,3 @@
-#include <glintkit/capture.h>
 
 #include "host/capture/calibration.h"
 #include "python/bindings/bindings.h"

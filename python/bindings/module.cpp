@@ -1,5 +1,3 @@
-#include "backend/support/errors.h"
-#include "backend/support/threads.h"
 #include "cpu/device.h"
 #include "cuda/cuda_backend.h"
 #include "host/runtime/device.h"

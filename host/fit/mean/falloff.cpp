@@ -4,8 +4,6 @@
 
 namespace glintkit::detail {
 
-using Eigen::VectorXd;
-
 Names falloffs_of(const Parameters& parameters) {
   return parameters.where(
       [](const Parameter& p) { return p.name.starts_with("falloff") && !p.is_held(); });
@@ -18,14 +16,14 @@ std::vector<Explanation> other_falloffs(const FitProblem& problem, const VectorX
     return {};
   }
   Names free = parameters.where([&](const Parameter& p) {
-    const bool is_absent = p.name.starts_with("coat") && parameters.get(x, "coat") == 0;
+    const bool is_absent = is_of_coat(p.name) && parameters.get(x, "coat") == 0;
     return (p.role == Role::lobes && !is_absent) || p.name.starts_with("highlight");
   });
   const Profile profile(problem, Profile::Detail::fine);
   const LeastSquaresSummary given = profile.fit(x, free);
   const double dispersion = profile.dispersion(given.x);
   const auto prior = [&](const VectorXd& at) {
-    return parameters.with_priors(Eigen::MatrixXd(0, 1), at).squaredNorm();
+    return parameters.with_priors(MatrixXd(0, 1), at).squaredNorm();
   };
   free.emplace_back("ambient");
   std::vector<Explanation> others;
@@ -37,9 +35,7 @@ std::vector<Explanation> other_falloffs(const FitProblem& problem, const VectorX
     const LeastSquaresSummary other = profile.fit(start, free);
     start = other.x;
     // Block means have small biases of their own, which a difference leaves out.
-    const VectorXd moved = (x + other.x - given.x)
-                               .cwiseMax(parameters.bounds().low)
-                               .cwiseMin(parameters.bounds().high);
+    const VectorXd moved = parameters.bounds().clamped(x + other.x - given.x);
     others.push_back(
         {moved, (other.cost - given.cost) / dispersion + prior(other.x) - prior(given.x)});
   }

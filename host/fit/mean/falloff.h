@@ -7,7 +7,7 @@
 namespace glintkit::detail {
 
 struct Explanation {
-  Eigen::VectorXd x;
+  VectorXd x;
   double excess;  // its chi-square on the block means, priors included, less the given fit's
 };
 
@@ -15,6 +15,6 @@ struct Explanation {
 Names falloffs_of(const Parameters& parameters);
 
 /// The fit at x, moved as the block means ask to each of a few other fall-offs. The best is first.
-std::vector<Explanation> other_falloffs(const FitProblem& problem, const Eigen::VectorXd& x);
+std::vector<Explanation> other_falloffs(const FitProblem& problem, const VectorXd& x);
 
 }  // namespace glintkit::detail

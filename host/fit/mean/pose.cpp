@@ -5,8 +5,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::VectorXd;
-
 Names joined(Names first, const Names& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -85,8 +83,7 @@ VectorXd rough_lobes(const FitProblem& problem) {
   // Away from its highlight, block means cannot tell a coat from the other lobes.
   const bool shows_coat = problem.shows_highlight();
   Names free = lobes_and_highlights(problem);
-  std::erase_if(free,
-                [&](const std::string& name) { return !shows_coat && name.starts_with("coat"); });
+  std::erase_if(free, [&](const std::string& name) { return !shows_coat && is_of_coat(name); });
 
   const Profile profile(problem, Profile::Detail::rough);
   LeastSquaresSummary best{parameters.start(), INFINITY, false};
@@ -108,7 +105,7 @@ Posed find_pose(FitProblem& problem, const VectorXd& x, std::optional<bool> anis
   const Profile profile(problem, Profile::Detail::rough);
   Names free = lobes_and_highlights(problem);
   if (parameters.get(x, "coat") == 0 || !problem.shows_highlight()) {
-    std::erase_if(free, [](const std::string& name) { return name.starts_with("coat"); });
+    std::erase_if(free, is_of_coat);
   }
   LeastSquaresSummary round = profile.fit(parameters.with(x, "anisotropy", 1), free);
   for (std::size_t shot = 0; shot < problem.shots().size(); ++shot) {

@@ -12,9 +12,9 @@ struct Posed {
 };
 
 /// Lobes that match the block means, with no starting guess.
-Eigen::VectorXd rough_lobes(const FitProblem& problem);
+VectorXd rough_lobes(const FitProblem& problem);
 
 /// Keeps the camera as x has it, and sets `problem.poses`.
-Posed find_pose(FitProblem& problem, const Eigen::VectorXd& x, std::optional<bool> anisotropic);
+Posed find_pose(FitProblem& problem, const VectorXd& x, std::optional<bool> anisotropic);
 
 }  // namespace glintkit::detail

@@ -8,9 +8,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-
 constexpr double difference = 0.05;
 /// No mean is trusted to better than this share of the brightest.
 constexpr double least_deviation = 2e-4;
@@ -68,7 +65,7 @@ void Profile::drop_radial_part(const VectorXd& x, std::size_t shot,
 MatrixXd Profile::block_residuals(const MatrixXd& points) const {
   MatrixXd residuals(row_count_, points.cols());
   const bool is_fine = detail_ == Detail::fine;
-  parallel_for(points.cols(), 1, [&](std::int64_t column, std::int64_t /*one*/) {
+  parallel_for_each(points.cols(), 1, [&](std::int64_t column) {
     Eigen::Index i = 0;
     for (std::size_t shot = 0; shot < rows_.size(); ++shot) {
       const Frame& frame = problem_.shots()[shot].frame;

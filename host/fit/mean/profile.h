@@ -9,9 +9,9 @@ class Profile {
  public:
   /// What a photograph records on average at a point, given a set of parameters.
   using Mean = std::function<double(const SurfacePoint<float>&, float field)>;
-  using MeanFor = std::function<Mean(const Eigen::VectorXd& x, std::size_t shot)>;
+  using MeanFor = std::function<Mean(const VectorXd& x, std::size_t shot)>;
   /// More residuals, in standard deviations.
-  using Extra = std::function<Eigen::VectorXd(const Eigen::VectorXd& x)>;
+  using Extra = std::function<VectorXd(const VectorXd& x)>;
 
   enum class Detail : std::uint8_t {
     rough,   // quick, and good enough to find the highlight and a start
@@ -25,17 +25,17 @@ class Profile {
   Profile(const FitProblem& problem, MeanFor mean_for, Extra extra);
 
   /// Its cost is twice the negative log likelihood of the blocks, were their errors independent.
-  LeastSquaresSummary fit(const Eigen::VectorXd& x, const Names& free) const;
+  LeastSquaresSummary fit(const VectorXd& x, const Names& free) const;
 
   /// By how much the errors of whole patches exceed that: at least 1.
-  double dispersion(const Eigen::VectorXd& x) const;
+  double dispersion(const VectorXd& x) const;
 
   /// Of that fit, at its solution. It comes from the residuals of whole patches, since the blocks'
   /// errors are known only roughly.
-  Eigen::MatrixXd spread(const Eigen::VectorXd& x, const Names& free) const;
+  MatrixXd spread(const VectorXd& x, const Names& free) const;
 
   /// The spread of the parameters that the fit holds, and what that adds to the free ones'.
-  Eigen::MatrixXd carried(const Solution& held, const Names& free) const;
+  MatrixXd carried(const Solution& held, const Names& free) const;
 
  private:
   struct Row {
@@ -43,12 +43,11 @@ class Profile {
     double weight;
   };
 
-  void drop_radial_part(const Eigen::VectorXd& x, std::size_t shot,
-                        Eigen::Ref<Eigen::VectorXd> residuals) const;
-  Eigen::MatrixXd block_residuals(const Eigen::MatrixXd& points) const;
+  void drop_radial_part(const VectorXd& x, std::size_t shot, Eigen::Ref<VectorXd> residuals) const;
+  MatrixXd block_residuals(const MatrixXd& points) const;
   /// With the priors and extra residuals, which take blocks to deviate by this much.
-  Eigen::MatrixXd residuals(const Eigen::MatrixXd& points, double deviation) const;
-  double deviation_at(const Eigen::VectorXd& x) const;
+  MatrixXd residuals(const MatrixXd& points, double deviation) const;
+  double deviation_at(const VectorXd& x) const;
 
   const FitProblem& problem_;
   MeanFor mean_for_;

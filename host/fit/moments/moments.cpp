@@ -7,8 +7,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
 using Kind = Statistic::Kind;
 
 SparkleBins bins_for(const PreparedPhotograph& shot, const Frame& frame, const FlakeLobe& flakes) {

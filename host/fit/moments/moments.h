@@ -15,12 +15,12 @@ struct HeldAlpha {
 class Moments {
  public:
   /// Lays the rings as x poses the photographs. `tick` is called before every batch of renders.
-  Moments(Backend& backend, const Lut& lut, const FitProblem& problem, const Eigen::VectorXd& x,
+  Moments(Backend& backend, const Lut& lut, const FitProblem& problem, const VectorXd& x,
           std::function<void()> tick);
 
   const FitProblem& problem() const { return problem_; }
   const std::vector<Statistic>& statistics() const { return statistics_; }
-  const Eigen::VectorXd& observed() const { return observed_; }
+  const VectorXd& observed() const { return observed_; }
 
   /// With many pixels chance matters less, and renders cost more.
   bool is_large() const { return pixels_ > 2e6; }
@@ -34,18 +34,17 @@ class Moments {
 
   /// Sparkle's contrast falls as the scale grows past its blur. A mottle's rises or stays
   /// level, and clearly outdoes that of the renders at x.
-  bool is_mottled(const Eigen::VectorXd& x) const;
+  bool is_mottled(const VectorXd& x) const;
 
   /// One column for each point, all with the same sparkle pattern and noise.
-  Eigen::MatrixXd simulate(const Eigen::MatrixXd& points, int replicate,
-                           const HeldAlpha& held = {}) const;
+  MatrixXd simulate(const MatrixXd& points, int replicate, const HeldAlpha& held = {}) const;
 
   /// One column for each of replicates `first` to `first + count - 1`.
-  Eigen::MatrixXd replicates(const Eigen::VectorXd& x, int first, int count) const;
+  MatrixXd replicates(const VectorXd& x, int first, int count) const;
 
   /// One photograph's statistics as a reader would have them.
-  std::vector<MatchedStatistic> matched(std::size_t shot, const Eigen::VectorXd& fitted,
-                                        const Eigen::VectorXd& deviations) const;
+  std::vector<MatchedStatistic> matched(std::size_t shot, const VectorXd& fitted,
+                                        const VectorXd& deviations) const;
 
  private:
   struct Ring {
@@ -58,15 +57,15 @@ class Moments {
     std::array<Ring, SparkleBins::rings> rings;
   };
 
-  void observe(Backend& backend, const Lut& lut, const Eigen::VectorXd& x, std::size_t shot);
-  Eigen::MatrixXd run(const Eigen::MatrixXd& points, int first_replicate, int replicate_step,
-                      const HeldAlpha& held) const;
+  void observe(Backend& backend, const Lut& lut, const VectorXd& x, std::size_t shot);
+  MatrixXd run(const MatrixXd& points, int first_replicate, int replicate_step,
+               const HeldAlpha& held) const;
 
   const FitProblem& problem_;
   std::function<void()> tick_;
   std::vector<View> views_;
   std::vector<Statistic> statistics_;
-  Eigen::VectorXd observed_;
+  VectorXd observed_;
   double pixels_ = 0;
 };
 

@@ -2,9 +2,6 @@
 
 namespace glintkit::detail {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-
 Refinement::Refinement(const Moments& moments, const VectorXd& x, const Bounds& bounds)
     : moments_(moments),
       parameters_(moments.problem().parameters()),
@@ -40,8 +37,7 @@ Refinement::Refinement(const Moments& moments, const VectorXd& x, const Bounds& 
 Refinement::Result Refinement::solve(const Bounds& bounds, double reach) const {
   ReplicateCovariance scatter = scatter_;
   VectorXd x = anchor_;
-  const Bounds near{bounds.low.cwiseMax((x.array() - reach).matrix()),
-                    bounds.high.cwiseMin((x.array() + reach).matrix())};
+  const Bounds near = bounds.near(x, reach);
   const auto differences = [&](const MatrixXd& points) -> MatrixXd {
     return (jacobian_ * (points.colwise() - anchor_)).colwise() +
            (scatter.mean() - moments_.observed());
@@ -110,8 +106,7 @@ std::vector<VectorXd> Refinement::walk_alpha(const Bounds& bounds) const {
       const auto best_at = [&](double coordinate) {
         VectorXd start = from;
         start[alpha] = coordinate;
-        const Bounds near{bounds.low.cwiseMax((from.array() - 4).matrix()),
-                          bounds.high.cwiseMin((from.array() + 4).matrix())};
+        const Bounds near = bounds.near(from, 4);
         const auto weighted = [&](const MatrixXd& points) {
           return parameters_.with_priors(
               weights.asDiagonal() * ((jacobian_ * (points.colwise() - from)).colwise() + offset),

@@ -10,14 +10,14 @@ namespace glintkit::detail {
 class Refinement {
  public:
   /// Renders about x, along every axis that the bounds leave free.
-  Refinement(const Moments& moments, const Eigen::VectorXd& x, const Bounds& bounds);
+  Refinement(const Moments& moments, const VectorXd& x, const Bounds& bounds);
 
   struct Result {
     Solution solution;
     double misfit;
     /// Chi-square over its count: of the means alone, and of everything.
     double mean_misfit, total_misfit;
-    Eigen::VectorXd fitted, deviations;  // of the statistics
+    VectorXd fitted, deviations;  // of the statistics
   };
 
   /// `reach` is how many steps the straight lines are trusted for.
@@ -25,7 +25,7 @@ class Refinement {
 
   /// For a rugged problem: the best matches at steps of 1% in alpha, both ways from x, that are
   /// about as good as the very best. That one is first.
-  std::vector<Eigen::VectorXd> walk_alpha(const Bounds& bounds) const;
+  std::vector<VectorXd> walk_alpha(const Bounds& bounds) const;
 
   static constexpr double far_reach = 30;
 
@@ -35,9 +35,9 @@ class Refinement {
  private:
   const Moments& moments_;
   const Parameters& parameters_;
-  Eigen::VectorXd anchor_;
+  VectorXd anchor_;
   ReplicateCovariance scatter_;
-  Eigen::MatrixXd jacobian_;
+  MatrixXd jacobian_;
 };
 
 }  // namespace glintkit::detail

@@ -5,9 +5,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-
 /// How much worse the match must get without a term for that term to be believed. The statistics
 /// are correlated, so this is well above the usual chi-square thresholds.
 constexpr double coat_evidence = 16;
@@ -94,8 +91,7 @@ void Search::settle() {
 }
 
 bool Search::needs_coat() {
-  const Names coat =
-      parameters_.where([](const Parameter& p) { return p.name.starts_with("coat"); });
+  const Names coat = parameters_.where([](const Parameter& p) { return is_of_coat(p.name); });
   // A coat whose highlight is out of view cannot be ruled out.
   return parameters_["coat"].low > 0 || !problem_.shows_highlight() ||
          needs(parameters_.with(x, "coat", 0), coat, coat_evidence, VectorXd::Ones(target_.size()));

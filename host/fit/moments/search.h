@@ -7,7 +7,7 @@ namespace glintkit::detail {
 
 class Search {
  public:
-  Search(const Moments& moments, const Eigen::VectorXd& start, const Names& also_held);
+  Search(const Moments& moments, const VectorXd& start, const Names& also_held);
 
   /// From lobes that are about right, and no idea of the texture.
   void find();
@@ -24,32 +24,31 @@ class Search {
   /// Those that nothing shows without sparkle.
   Names sparkle_parameters() const;
 
-  Eigen::VectorXd x;
+  VectorXd x;
   Bounds bounds;
 
  private:
-  Eigen::MatrixXd residuals(const Eigen::MatrixXd& points) const;
-  double cost_at(const Eigen::VectorXd& point, const Eigen::VectorXd& counted) const;
-  Eigen::VectorXd descend(const Eigen::VectorXd& start, const Bounds& within, double tolerance,
-                          int iterations = 20) const;
-  Eigen::Index move_to_best(const Eigen::MatrixXd& points);
-  Eigen::VectorXd with_blur(Eigen::VectorXd point, double blur) const;
-  bool is_visible(const Eigen::VectorXd& point) const;
-  bool needs(const Eigen::VectorXd& without, const Names& held, double evidence,
-             const Eigen::VectorXd& counted);
+  MatrixXd residuals(const MatrixXd& points) const;
+  double cost_at(const VectorXd& point, const VectorXd& counted) const;
+  VectorXd descend(const VectorXd& start, const Bounds& within, double tolerance,
+                   int iterations = 20) const;
+  Eigen::Index move_to_best(const MatrixXd& points);
+  VectorXd with_blur(VectorXd point, double blur) const;
+  bool is_visible(const VectorXd& point) const;
+  bool needs(const VectorXd& without, const Names& held, double evidence, const VectorXd& counted);
 
   const Moments& moments_;
   const FitProblem& problem_;
   const Parameters& parameters_;
   HeldAlpha held_;
-  Eigen::VectorXd weights_, target_;
+  VectorXd weights_, target_;
   /// 1 for contrasts, which alone are evidence of sparkle: density also bends the mean a little.
-  Eigen::VectorXd contrasts_;
+  VectorXd contrasts_;
 };
 
 /// Whether roughness, density and blur moved by less than so many steps, or than a quarter of an
 /// interval.
-bool moved_little(const Parameters& parameters, const Eigen::VectorXd& before,
-                  const Solution& after, double steps);
+bool moved_little(const Parameters& parameters, const VectorXd& before, const Solution& after,
+                  double steps);
 
 }  // namespace glintkit::detail

@@ -19,7 +19,6 @@ void spare_highlight(std::vector<Spot>& dust, const Luminance& luminance, const 
   const BlockMap background = block_medians(luminance.pixels, frame.width, frame.height,
                                             std::max(shorter_side(frame) / 12, 8));
   std::vector<float> medians = background.values();
-  std::erase_if(medians, [](float value) { return std::isnan(value); });
   const double bright = (quantile(medians, 0.25) + quantile(medians, 1)) / 2;
   const auto light = [&](const Spot& spot) {
     const auto [x, y] = spot.centre;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/support/errors.h"
-#include "backend/support/threads.h"
+#include "host/capture/block_map.h"
 
 namespace glintkit::detail {
 namespace {
@@ -88,20 +88,10 @@ template <class Largest>
 std::vector<Block> blocks_of(const PreparedPhotograph& shot, Largest largest) {
   const std::vector<Rectangle> areas = tile(shot.frame.window, largest);
   std::vector<Block> blocks(areas.size());
-  parallel_for(std::ssize(areas), 16, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t i = first; i < first + count; ++i) {
-      blocks[i] = average(shot, areas[i]);
-    }
-  });
+  parallel_for_each(std::ssize(areas), 16,
+                    [&](std::int64_t i) { blocks[i] = average(shot, areas[i]); });
   std::erase_if(blocks, [](const Block& block) { return block.pixels == 0; });
   return blocks;
-}
-
-double quantile(std::vector<Block> blocks, double Block::* measure, double q) {
-  std::erase_if(blocks, [&](const Block& block) { return !(block.*measure >= 0); });
-  std::ranges::sort(blocks, {}, measure);
-  return blocks.empty() ? 0
-                        : blocks[std::lround(q * static_cast<double>(blocks.size() - 1))].*measure;
 }
 
 Vec2<float> centre_above(const std::vector<Block>& blocks, double threshold) {
@@ -126,12 +116,12 @@ PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur
   const auto survey = [&] {
     const std::vector<Block> even = blocks_of(*this, [&](double, double) { return side / 24; });
     const auto level = [&](double q) {
-      return max(quantile(even, &Block::luminance, q), 1e-4 * luminance.white);
+      return max(quantile_of(even, &Block::luminance, q), 1e-4 * luminance.white);
     };
     dark = level(0.05);
     typical = level(0.5);
     bright = level(0.99);
-    noise_ceiling = std::clamp(quantile(even, &Block::roughness, 0.25), 2e-3, 1.0);
+    noise_ceiling = std::clamp(quantile_of(even, &Block::roughness, 0.25), 2e-3, 1.0);
     brightest = centre_above(even, (typical + level(0.998)) / 2);
   };
   survey();

@@ -3,7 +3,6 @@
 
 #include <glintkit/fit.h>
 
-#include "host/capture/picture.h"
 #include "host/capture/rig.h"
 #include "host/fit/photograph/blemishes.h"
 #include "host/runtime/device.h"
@@ -53,6 +52,18 @@ struct PreparedPhotograph {
     return span(geometry, [](const SurfacePoint<float>& point) { return point.slope(); });
   }
 };
+
+/// `measure(patch)` leaves that patch out of every photograph, and none for -1.
+template <class Measure>
+Estimate jackknife(Measure measure) {
+  const double value = measure(-1);
+  double variance = 0;
+  for (int patch = 0; patch < PreparedPhotograph::patches; ++patch) {
+    variance += square(measure(patch) - value);
+  }
+  const double reach = 2.1 * std::sqrt(variance);
+  return {value, value - reach, value + reach};
+}
 
 /// A photograph whose slopes span less shows one point of the lobe, and not its shape.
 inline constexpr double least_slope_span = 0.02;

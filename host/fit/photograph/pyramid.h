@@ -6,7 +6,6 @@
 #include <optional>
 #include <vector>
 
-#include "backend/arrays/output.h"
 #include "backend/simulation/simulator.h"
 #include "backend/support/threads.h"
 
@@ -78,28 +77,25 @@ class PyramidLevel {
   template <class Found, class Examine>
   std::vector<Found> search_extremes(int side, Examine examine) const {
     std::vector<std::vector<Found>> rows(height / side);
-    parallel_for(
-        std::ssize(rows), ceil_div(grain, std::int64_t{side} * width),
-        [&](std::int64_t first, std::int64_t count) {
-          for (auto row = static_cast<int>(first); row < first + count; ++row) {
-            for (int left = 0; left + side <= width; left += side) {
-              // Luminance is not negative, so its bits sort as it does, and can carry the place
-              // along.
-              std::uint64_t most = 0;
-              std::uint64_t least = UINT64_MAX;
-              Rectangle{left, row * side, side, side}.each_pixel(
-                  width, [&](int, int, std::int64_t i) {
-                    const auto key =
-                        std::uint64_t{same_bits<std::uint32_t>(abs(pixels_[i]))} << 32U | i;
-                    most = std::max(most, std::isnan(pixels_[i]) ? 0 : key);
-                    least = std::min(least, key);
-                  });
-              for (const auto& [key, sign] : {std::pair{most, 1.0F}, std::pair{least, -1.0F}}) {
-                const auto i = static_cast<int>(key & UINT32_MAX);
-                if (auto found =
-                        most > 0 ? examine(centre_of(i % width, i / width), sign) : std::nullopt) {
-                  rows[row].push_back(std::move(*found));
-                }
+    parallel_for_each(
+        std::ssize(rows), ceil_div(grain, std::int64_t{side} * width), [&](std::int64_t row) {
+          for (int left = 0; left + side <= width; left += side) {
+            // Luminance is not negative, so its bits sort as it does, and can carry the place
+            // along.
+            std::uint64_t most = 0;
+            std::uint64_t least = UINT64_MAX;
+            Rectangle{left, static_cast<int>(row) * side, side, side}.each_pixel(
+                width, [&](int, int, std::int64_t i) {
+                  const auto key =
+                      std::uint64_t{same_bits<std::uint32_t>(abs(pixels_[i]))} << 32U | i;
+                  most = std::max(most, std::isnan(pixels_[i]) ? 0 : key);
+                  least = std::min(least, key);
+                });
+            for (const auto& [key, sign] : {std::pair{most, 1.0F}, std::pair{least, -1.0F}}) {
+              const auto i = static_cast<int>(key & UINT32_MAX);
+              if (auto found =
+                      most > 0 ? examine(centre_of(i % width, i / width), sign) : std::nullopt) {
+                rows[row].push_back(std::move(*found));
               }
             }
           }

@@ -135,7 +135,6 @@ float radius_of(const Track& track, const PyramidLevel& level) {
       values.push_back(level.at(moved(track.points[i], track.normals[i], by)) +
                        level.at(moved(track.points[i], track.normals[i], -by)));
     }
-    std::erase_if(values, [](float value) { return std::isnan(value); });
     profile[offset] = track.sign * static_cast<float>(quantile(values, 0.5));
   }
   const float height = profile[0] - profile.back();

@@ -98,12 +98,6 @@ std::vector<Spot> tallest(std::vector<Spot> spots, std::size_t count) {
   return {spots.begin(), last};
 }
 
-float quantile_of(const std::vector<Spot>& spots, float Spot::* measure, double q) {
-  std::vector<float> values(spots.size());
-  std::ranges::transform(spots, values.begin(), measure);
-  return spots.empty() ? 0 : static_cast<float>(quantile(values, q));
-}
-
 template <class Test>
 std::vector<Spot> those(const std::vector<Spot>& spots, Test test) {
   std::vector<Spot> chosen;

@@ -2,17 +2,12 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <vector>
 
 namespace glintkit::detail {
 namespace {
 
 using Eigen::Index;
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-
-VectorXd inside(const Bounds& bounds, const VectorXd& x) {
-  return x.cwiseMax(bounds.low).cwiseMin(bounds.high);
-}
 
 /// With the value at x given, each axis takes one step, towards the side with more room.
 MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
@@ -31,7 +26,7 @@ MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds
     const bool up = sides == 2 ? column % 2 == 0
                                : room_above >= std::min(difference, x[axis] - bounds.low[axis]);
     points(axis, column) += up ? difference : -difference;
-    points.col(column) = inside(bounds, points.col(column));
+    points.col(column) = bounds.clamped(points.col(column));
   }
   const MatrixXd values = function(points);
   MatrixXd slopes = MatrixXd::Zero(values.rows(), x.size());
@@ -75,7 +70,7 @@ VectorXd damped_step(const MatrixXd& slopes, const VectorXd& residual, double da
     }
     free.erase(free.begin() + first_wall);
   }
-  return inside(box, step);
+  return box.clamped(step);
 }
 
 }  // namespace
@@ -88,7 +83,7 @@ MatrixXd central_jacobian(const BatchFunction& function, const VectorXd& x, cons
 LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& start,
                              const Bounds& bounds, const LeastSquaresOptions& options) {
   constexpr int max_refusals = 5;
-  VectorXd x = inside(bounds, start);
+  VectorXd x = bounds.clamped(start);
   VectorXd residual = residuals(x);
   double damping = 1e-3;
   for (int iteration = 0; iteration < options.max_iterations && residual.allFinite(); ++iteration) {
@@ -103,10 +98,10 @@ LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& sta
       if (promised < options.tolerance) {
         break;
       }
-      const VectorXd trial = residuals(inside(bounds, x + step));
+      const VectorXd trial = residuals(bounds.clamped(x + step));
       const double gained = residual.squaredNorm() - trial.squaredNorm();
       if (gained > 0) {  // false for NaN
-        x = inside(bounds, x + step);
+        x = bounds.clamped(x + step);
         residual = trial;
         damping = std::max(damping / 5, 1e-6);
         moves += gained > promised / 2 ? 1 : 3;

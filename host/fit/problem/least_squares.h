@@ -3,15 +3,25 @@
 
 #include <Eigen/Core>
 #include <functional>
-#include <vector>
 
 namespace glintkit::detail {
 
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
 /// One column of results for each column of points, so that a back end can take them as a batch.
-using BatchFunction = std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)>;
+using BatchFunction = std::function<MatrixXd(const MatrixXd&)>;
 
 struct Bounds {
-  Eigen::VectorXd low, high;  // equal for a parameter that is held
+  VectorXd low, high;  // equal for a parameter that is held
+
+  /// The point within them that is nearest to x.
+  VectorXd clamped(const VectorXd& x) const { return x.cwiseMax(low).cwiseMin(high); }
+  /// Their part that lies within `reach` of x on every axis.
+  Bounds near(const VectorXd& x, double reach) const {
+    return {low.cwiseMax((x.array() - reach).matrix()),
+            high.cwiseMin((x.array() + reach).matrix())};
+  }
 };
 
 struct LeastSquaresOptions {
@@ -22,17 +32,17 @@ struct LeastSquaresOptions {
 };
 
 struct LeastSquaresSummary {
-  Eigen::VectorXd x;
+  VectorXd x;
   double cost;     // the sum of squared residuals
   bool converged;  // false if the iterations ran out, or the cost is not finite
 };
 
 /// Steps are cut off at the bounds.
 /// The column of a held parameter is zero.
-Eigen::MatrixXd central_jacobian(const BatchFunction& function, const Eigen::VectorXd& x,
-                                 const Bounds& bounds, double difference);
+MatrixXd central_jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
+                          double difference);
 
-LeastSquaresSummary minimize(const BatchFunction& residuals, const Eigen::VectorXd& start,
+LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& start,
                              const Bounds& bounds, const LeastSquaresOptions& options = {});
 
 }  // namespace glintkit::detail

@@ -6,9 +6,6 @@
 
 namespace glintkit::detail {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-
 Estimate Solution::derived(const std::function<double(const VectorXd&)>& function) const {
   const Bounds any{x.array() - 1, x.array() + 1};
   const auto logs = [&](const MatrixXd& points) {

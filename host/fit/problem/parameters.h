@@ -51,14 +51,16 @@ struct Parameter {
 
 using Names = std::vector<std::string>;
 
+inline bool is_of_coat(const std::string& name) { return name.starts_with("coat"); }
+
 /// A point in the coordinates, and its covariance scaled so that the roots reach the ends of 95%
 /// intervals.
 struct Solution {
-  Eigen::VectorXd x;
-  Eigen::MatrixXd spread;
+  VectorXd x;
+  MatrixXd spread;
 
   /// Of a positive function of x.
-  Estimate derived(const std::function<double(const Eigen::VectorXd&)>& function) const;
+  Estimate derived(const std::function<double(const VectorXd&)>& function) const;
 };
 
 class Parameters {
@@ -83,29 +85,28 @@ class Parameters {
   }
   Names in(std::initializer_list<Role> roles) const;
 
-  double get(const Eigen::VectorXd& x, std::string_view name) const;
-  Eigen::VectorXd with(Eigen::VectorXd x, std::string_view name, double value) const;
+  double get(const VectorXd& x, std::string_view name) const;
+  VectorXd with(VectorXd x, std::string_view name, double value) const;
   Estimate estimate(const Solution& solution, std::string_view name) const;
 
-  const Eigen::VectorXd& start() const { return start_; }
+  const VectorXd& start() const { return start_; }
   const Bounds& bounds() const { return bounds_; }
 
   /// The bounds with these parameters held where x has them.
-  Bounds holding(Bounds bounds, const Eigen::VectorXd& x, const Names& names) const;
+  Bounds holding(Bounds bounds, const VectorXd& x, const Names& names) const;
   /// The bounds with these parameters given their whole range.
   Bounds freeing(Bounds bounds, const Names& names) const;
   /// Bounds that hold all others where x has them.
-  Bounds only(const Eigen::VectorXd& x, const Names& names) const { return freeing({x, x}, names); }
+  Bounds only(const VectorXd& x, const Names& names) const { return freeing({x, x}, names); }
 
   /// The residuals at these points, with those of the priors below them.
-  Eigen::MatrixXd with_priors(const Eigen::MatrixXd& residuals,
-                              const Eigen::MatrixXd& points) const;
+  MatrixXd with_priors(const MatrixXd& residuals, const MatrixXd& points) const;
   /// Bounds act as a wide prior too, which is all that limits a parameter that changes nothing.
-  Eigen::VectorXd prior_precision(const Bounds& bounds) const;
+  VectorXd prior_precision(const Bounds& bounds) const;
 
  private:
   std::vector<Parameter> list_;
-  Eigen::VectorXd start_, prior_weights_;
+  VectorXd start_, prior_weights_;
   Bounds bounds_;
 };
 

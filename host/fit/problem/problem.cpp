@@ -8,8 +8,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::VectorXd;
-
 constexpr double least_alpha = 0.01;
 constexpr double skirt_ratio = 0.1;
 constexpr double least_blur = 0.3;

@@ -31,16 +31,16 @@ class FitProblem {
   double density_at_level(double lut_level) const;
 
   /// Whether every photograph's blur is the widest that the fit tries.
-  bool is_defocused(const Eigen::VectorXd& x) const;
+  bool is_defocused(const VectorXd& x) const;
 
-  double coat_alpha(const Eigen::VectorXd& x) const;
+  double coat_alpha(const VectorXd& x) const;
   /// x with a coat this much narrower than the flakes' lobe, and its peak this much higher.
-  Eigen::VectorXd with_coat(Eigen::VectorXd x, double ratio, double peak) const;
+  VectorXd with_coat(VectorXd x, double ratio, double peak) const;
   /// The two widths of a lobe whose geometric mean is this parameter.
-  Alpha widths(const Eigen::VectorXd& x, std::string_view name) const;
+  Alpha widths(const VectorXd& x, std::string_view name) const;
 
-  Appearance appearance(const Eigen::VectorXd& x, std::size_t shot, int replicate = 0) const;
-  Geometry geometry(const Eigen::VectorXd& x, std::size_t shot) const;
+  Appearance appearance(const VectorXd& x, std::size_t shot, int replicate = 0) const;
+  Geometry geometry(const VectorXd& x, std::size_t shot) const;
 
   std::vector<Pose> poses;  // of each photograph; heeded where its pose is free
 

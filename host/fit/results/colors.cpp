@@ -3,8 +3,6 @@
 #include <Eigen/Cholesky>
 
 #include "host/fit/results/color_sums.h"
-#include "host/fit/results/jackknife.h"
-#include "host/fit/results/tint.h"
 
 namespace glintkit::detail {
 namespace {
@@ -16,7 +14,7 @@ constexpr double lobe_mixing = 0.02;
 
 }  // namespace
 
-FittedColors fit_colors(const FitProblem& problem, const Eigen::VectorXd& x, const Lut& lut,
+FittedColors fit_colors(const FitProblem& problem, const VectorXd& x, const Lut& lut,
                         bool has_sparkle) {
   PerPatch normal = zeros();
   PerPatch target = zeros();

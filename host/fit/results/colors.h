@@ -10,7 +10,11 @@ struct FittedColors {
   Estimates estimates;  // flake_red, base_green, sparkle_tint and so on; none for grey photographs
 };
 
-FittedColors fit_colors(const FitProblem& problem, const Eigen::VectorXd& x, const Lut& lut,
+FittedColors fit_colors(const FitProblem& problem, const VectorXd& x, const Lut& lut,
                         bool has_sparkle);
+
+/// How much the sparkles' colours differ from one another.
+Estimate fit_tint(const FitProblem& problem, const VectorXd& x, const Lut& lut,
+                  const Colors& colors);
 
 }  // namespace glintkit::detail

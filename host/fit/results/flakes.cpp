@@ -1,14 +1,11 @@
 #include "host/fit/results/flakes.h"
 
 #include "host/fit/mean/profile.h"
-#include "host/fit/results/jackknife.h"
 #include "host/fit/results/variogram.h"
 #include "model/photograph/flake_tilt.h"
 
 namespace glintkit::detail {
 namespace {
-
-using Eigen::VectorXd;
 
 /// A paint of real flakes, as one photograph shows it.
 class RealPaint {
@@ -90,9 +87,9 @@ class FlakeFit {
   void fit_means() {
     Names free = parameters_.in({Role::lobes, Role::tilt});
     std::erase_if(free, [&](const std::string& name) {
-      const bool is_unseen =
-          shows_points() ? name == "coat_ratio"
-                         : name.starts_with("coat") && parameters_.get(solution_.x, "coat") == 0;
+      const bool is_unseen = shows_points()
+                                 ? name == "coat_ratio"
+                                 : is_of_coat(name) && parameters_.get(solution_.x, "coat") == 0;
       return is_unseen || (index_ && name == "alpha");
     });
     const Profile profile(
@@ -107,7 +104,7 @@ class FlakeFit {
     // The shader's fit may have a coat only to make up for the tail that its lobe lacks.
     if (index_ && !shows_points() && parameters_["coat"].low == 0) {
       Names uncoated = free;
-      std::erase_if(uncoated, [](const std::string& name) { return name.starts_with("coat"); });
+      std::erase_if(uncoated, is_of_coat);
       LeastSquaresSummary other = profile.fit(parameters_.with(best.x, "coat", 0), uncoated);
       if (other.cost < best.cost + 10 * profile.dispersion(best.x)) {
         best = std::move(other);

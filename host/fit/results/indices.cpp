@@ -60,28 +60,25 @@ SparkleIndices sparkle_indices(const PreparedPhotograph& shot, const Geometry& g
   std::vector<std::uint8_t> marks(pixels.size());
   const int rows = (height - 2) / grain;
   std::vector<Eigen::Array4d> row_sums(rows, Eigen::Array4d::Zero());
-  parallel_for(rows, 4, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t row = first; row < first + count; ++row) {
-      for (int left = 1; left + grain < width; left += grain) {
-        int used = 0;
-        double excess = 0;
-        Rectangle{left, 1 + static_cast<int>(row) * grain, grain, grain}.each_pixel(
-            width, [&](int x, int y, std::int64_t i) {
-              const float around = background.at(x, y);
-              if (around > 0 && around < brightest && !std::isnan(pixels[i])) {
-                const float over = pixels[i] - around;
-                marks[i] =
-                    over > max(least_contrast * around, least_deviations * sensor.noise(around))
-                        ? 1
-                        : 0;
-                excess += over / around;
-                ++used;
-              }
-            });
-        const double whole = used == grain * grain ? 1 : 0;
-        excess /= grain * grain;
-        row_sums[row] += Eigen::Array4d(used, whole, whole * excess, whole * square(excess));
-      }
+  parallel_for_each(rows, 4, [&](std::int64_t row) {
+    for (int left = 1; left + grain < width; left += grain) {
+      int used = 0;
+      double excess = 0;
+      Rectangle{left, 1 + static_cast<int>(row) * grain, grain, grain}.each_pixel(
+          width, [&](int x, int y, std::int64_t i) {
+            const float around = background.at(x, y);
+            if (around > 0 && around < brightest && !std::isnan(pixels[i])) {
+              const float over = pixels[i] - around;
+              marks[i] =
+                  over > max(least_contrast * around, least_deviations * sensor.noise(around)) ? 1
+                                                                                               : 0;
+              excess += over / around;
+              ++used;
+            }
+          });
+      const double whole = used == grain * grain ? 1 : 0;
+      excess /= grain * grain;
+      row_sums[row] += Eigen::Array4d(used, whole, whole * excess, whole * square(excess));
     }
   });
   const Eigen::Array4d sums =

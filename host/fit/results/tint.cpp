@@ -1,9 +1,8 @@
-#include "host/fit/results/tint.h"
-
+// How much the sparkles' colours differ from one another.
 #include <glintkit/glint.h>
 
 #include "host/fit/results/color_sums.h"
-#include "host/fit/results/jackknife.h"
+#include "host/fit/results/colors.h"
 
 namespace glintkit::detail {
 namespace {
@@ -130,7 +129,7 @@ Vector3d gradient_of(const Appearance& appearance, const Colors& colors, const G
 
 }  // namespace
 
-Estimate fit_tint(const FitProblem& problem, const Eigen::VectorXd& x, const Lut& lut,
+Estimate fit_tint(const FitProblem& problem, const VectorXd& x, const Lut& lut,
                   const Colors& colors) {
   double sharpest = INFINITY;
   PerPatch sparkle = zeros();

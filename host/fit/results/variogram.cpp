@@ -18,7 +18,7 @@ std::vector<Variogram> variograms(const PreparedPhotograph& shot, double blur,
   const std::vector<float>& pixels = shot.luminance.pixels;
   const int width = shot.frame.width;
   std::vector<Variogram> all(shot.blocks.size());
-  parallel_for(std::ssize(all), 1, [&](std::int64_t b, std::int64_t /*one*/) {
+  parallel_for_each(std::ssize(all), 1, [&](std::int64_t b) {
     const auto& [x, y] = shot.blocks[b].centre;
     for (std::size_t i = 0; i < Variogram::lags.size() && Variogram::lags[i] <= max(7 * blur, 4.0);
          ++i) {

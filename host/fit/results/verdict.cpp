@@ -6,8 +6,6 @@
 namespace glintkit::detail {
 namespace {
 
-using Eigen::VectorXd;
-
 constexpr const char* see_the_coat = "Photograph the coat's own highlight without clipping it.";
 
 double degrees(double slope) { return std::round(std::atan(slope) * 1800 / pi) / 10; }

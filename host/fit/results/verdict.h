@@ -10,7 +10,7 @@ struct Findings {
   Solution solution;
   Solution with_optional;  // with the optional parameters free, needed or not
   std::vector<Explanation> other_falloffs;
-  std::vector<Eigen::VectorXd> rivals;  // other solutions that match about as well
+  std::vector<VectorXd> rivals;  // other solutions that match about as well
   bool has_coat, has_sparkle, is_elliptical, converged;
   double density_lower_bound;  // if there is no sparkle
   RealFlakes flakes;
