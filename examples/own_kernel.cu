@@ -27,8 +27,9 @@ __global__ void shade_a_row(const gk::FlakesModel flakes, float* values) {
 
 template <class Lobe>
 bool matches_the_library(const Lobe& lobe) {
+  const auto model = gk::model_on_gpu(lobe);
   thrust::device_vector<float> on_gpu(width);
-  shade_a_row<<<width / 128, 128>>>(gk::model_on_gpu(lobe), on_gpu.data().get());
+  shade_a_row<<<width / 128, 128>>>(model, on_gpu.data().get());
   const thrust::host_vector<float> ours = on_gpu;
 
   std::vector<float> uv;

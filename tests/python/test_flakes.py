@@ -105,6 +105,36 @@ def test_a_close_up_shows_flat_flakes_of_their_diameter(device, shape):
     assert np.isclose(here, beside, rtol=1e-3)[here > 0].mean() > 0.7
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_flakes_rim_is_never_negative(device, shape):
+    lobe = gk.Flakes(alpha=0.3, diameter=2e-4, shape=shape)
+    assert lobe.ndf(**scatter(200_000), device=device).min() >= 0
+
+
+def test_the_far_ends_of_every_range_are_finite_and_not_negative(device):
+    rng, count = np.random.default_rng(0), 100_000
+
+    def powers(low, high, *shape):
+        return 10 ** rng.uniform(low, high, (count, *shape))
+
+    arrays = {
+        "uv": rng.normal(size=(count, 2)) * powers(-10, 12, 1),
+        "footprint": rng.normal(size=(count, 2, 2)) * powers(-20, 12, 1, 1) * powers(-7, 0, 2, 1),
+        "light": rng.normal(size=(count, 3)) * powers(-6, 0, 3),
+        "view": rng.normal(size=(count, 3)) * powers(-6, 0, 3),
+        "alpha": powers(-5, 0),
+        "density": powers(-10, 20) * (rng.random(count) < 0.95),
+        "tail": rng.uniform(-0.5, 2.5, count).clip(0, 2),
+        "glint_angle_deg": powers(-1.3, 1.47),
+        "diameter": powers(-12, 2) * (rng.random(count) < 0.5),
+    }
+    for spread in (0, 5):
+        lobe = gk.Flakes(alpha=0.3, size_spread=spread)
+        for call in (lobe.ndf, gk.Paint(glint=lobe, sparkle_tint=1).brdf):
+            values = call(**arrays, device=device)
+            assert np.all(np.isfinite(values) & (values >= 0))
+
+
 def autocorrelation(image):
     """At every shift, wrapping round, with 0 for the shifts that the filter itself correlates."""
     found = fft.irfft2(np.abs(fft.rfft2(image - image.mean())) ** 2, image.shape)

@@ -18,10 +18,12 @@ def assert_continuous(values_at, steps=4000):
     changes = np.pad(np.diff(values, axis=0), ((1, 1), (0, 0)), "edge")
     start, width = np.abs(np.diff(changes, 2, axis=0)).argmax(0) / steps, 1 / steps
     for _ in range(2):
-        changes = np.abs(np.diff(values_at(start + np.linspace(0, width, 65)[:, None]), axis=0))
+        values = values_at(start + np.linspace(0, width, 65)[:, None])
+        changes = np.abs(np.diff(values, axis=0))
         width /= 64
         start = start + changes.argmax(0) * width
-    assert (changes / scale).max() < 1e-3
+    # A steep ramp spreads its change over those 64 steps. A jump, or noise, makes it in one.
+    assert ((changes - np.ptp(values, axis=0) / 8) / scale).max() < 1e-3
 
 
 def between(low, high, time):
