@@ -170,6 +170,9 @@ class Masking:
         ...
 class Parameter:
     @property
+    def choices(self) -> str:
+        ...
+    @property
     def form(self) -> str:
         ...
     @property
@@ -218,7 +221,7 @@ class Environment:
     def __init__(self, arg0: typing.Annotated[numpy.typing.ArrayLike, numpy.float32]) -> None:
         ...
 class Light:
-    def __init__(self, arg0: bool, arg1: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"] | None, arg2: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"]) -> None:
+    def __init__(self, arg0: bool, arg1: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"] | None, arg2: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"], arg3: typing.SupportsFloat | typing.SupportsIndex) -> None:
         ...
 class Shading:
     @staticmethod
