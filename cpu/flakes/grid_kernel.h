@@ -22,9 +22,10 @@ struct PackLanes {
     });
   }
 
-  GLINTKIT_INLINE static void write(const OutputView& out, std::int64_t row, std::int64_t first,
-                                    std::int64_t end, Pack value) {
-    write_lanes(out, row + first, value, end - first);
+  template <class Each>
+  GLINTKIT_INLINE static void write(const OutputView& out, std::int64_t first, std::int64_t end,
+                                    Each each) {
+    each([&](std::int64_t row, Pack value) { write_lanes(out, row + first, value, end - first); });
   }
 };
 

@@ -27,24 +27,33 @@ struct WarpLanes {
   }
 
   __device__ void add_flakes(FlakePatch<float>& patch) const {
-    int count = 0;
+    NearFlake<float>* const first = &queues[0][lane];
+    NearFlake<float>* next = first;
     patch.each_flake([&](const NearFlake<float>& flake, bool is_near) {
-      if (is_near && count == queue_size) {
+      *next = flake;  // cheaper than a branch
+      next += is_near ? warp_size : 0;
+      if (next == first + queue_size * warp_size) {
+        next -= warp_size;
         patch.add(flake);
-      } else if (is_near) {
-        queues[count++][lane] = flake;
       }
     });
 #pragma unroll 1
-    for (int n = 0; n < count; ++n) {
-      patch.add(NearFlake(queues[n][lane]));
+    for (const NearFlake<float>* each = first; each != next; each += warp_size) {
+      patch.add(NearFlake(*each));
     }
   }
 
-  __device__ void write(const OutputView& out, std::int64_t row, std::int64_t first,
-                        std::int64_t end, float value) const {
+  /// Chooses the precision once, so that no branch comes between a patch's stores.
+  template <class Each>
+  __device__ void write(const OutputView& out, std::int64_t first, std::int64_t end,
+                        Each each) const {
+    const auto write_as = [&](Precision precision) {
+      const OutputView own = OutputView{{out.data, precision, out.memory}}.from(first + lane);
+      each([&](std::int64_t row, float value) { own.write(row, value); });
+    };
     if (first + lane < end) {
-      out.write(row + first + lane, value);
+      out.precision == Precision::float32 ? write_as(Precision::float32)
+                                          : write_as(Precision::float16);
     }
   }
 };

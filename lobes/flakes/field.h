@@ -157,8 +157,10 @@ class FlakeField {
     const Real needed = bump_mean_square * sizes.mean_square / in_grain_area;
     const Real allowed = GrainContrast<Real>::most_variance / needed;
     const Real ample = min(allowed, 1.0F / max(1.0F - drawn, 1e-6F));
-    const Real least = (ample * drawn + sqrt(drawn * max(1.0F - allowed * (1.0F - drawn), 0.0F))) /
-                       (1.0F + ample * drawn);
+    // The root of q slack, eased so that it does not rise from zero with an infinite slope.
+    const Real slack = max(1.0F - allowed * (1.0F - drawn), 0.0F);
+    const Real root = slack * sqrt(drawn / (0.998F * slack + 0.002F));
+    const Real least = (ample * drawn + root) / (1.0F + ample * drawn);
     // The largest flakes are the ones drawn, and under a heavy tail they hold more than their
     // share.
     const Real largest = exp2(log2(drawn) * (1 - clamp(sizes.xi, 0.0F, 0.35F)));
@@ -168,7 +170,9 @@ class FlakeField {
         select(drawn < 1.0F, share * saturated(square(share) / drawn, 50.0F, -0.5F), 1.0F);
     const Real left =
         needed * (1.0F - square(flake_share) / drawn) / max(square(1.0F - flake_share), 1e-6F);
-    grain_variance = clamp(left, 0.0F, GrainContrast<Real>::most_variance);
+    // At the least share that is needed * ample, which `left` loses to rounding as q nears 1.
+    grain_variance = clamp(select(flake_share > least, left, needed * ample), 0.0F,
+                           GrainContrast<Real>::most_variance);
   }
 
   Vec2<Real> half_;

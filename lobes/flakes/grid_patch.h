@@ -19,11 +19,11 @@ struct PatchUv {
   GrainPoint<float> grain;
   Vec2<float> uv;
   float taint;
-  std::int64_t row;  // where its results start; negative past the grid's last UV
+  std::int64_t row;  // where its results start
 
   PatchUv() = default;
 
-  /// UV `place` of the order.
+  /// UV `place` of the order. Places past the last repeat it, and write the same values again.
   GLINTKIT_INLINE PatchUv(const FlakesModel& flakes, const Grid& grid, const std::uint32_t* order,
                           std::int64_t place, std::int64_t footprint) {
     const std::uint32_t index = order[lesser(place, grid.uv_count - 1)];
@@ -31,7 +31,7 @@ struct PatchUv {
     uv = grid.uv[index];
     grain = {GrainScale<float>(pixel), uv, flakes.population.seed};
     taint = detail::taint(uv) + pixel.taint;
-    row = place < grid.uv_count ? grid.row(index, footprint) : -1;
+    row = grid.row(index, footprint);
   }
 };
 
@@ -112,9 +112,8 @@ class FlakePatch {
     }
   }
 
-  /// Calls `write(uv, value)` for each UV, once every flake has been added.
-  template <class Write>
-  GLINTKIT_INLINE void finish(Write write) {
+  /// Adds the grain, once every flake has been added.
+  GLINTKIT_INLINE void finish() {
     GLINTKIT_UNROLL
     for (Real& sum : sums_) {
       sum = sum * field_.flake_gain;
@@ -122,9 +121,13 @@ class FlakePatch {
     if (any(field_.flake_share < 1.0F)) {
       is_tinted_ ? add_grain<true>() : add_grain<false>();
     }
+  }
+
+  template <class Write>
+  GLINTKIT_INLINE void each_value(Write write) const {
     GLINTKIT_UNROLL
     for (int n = 0; n < patch_uv_count; ++n) {
-      write(uvs_[n],
+      write(uvs_[n].row,
             flakes_.template with_smooth_share<Real>({sums_[n], {0.0F, 0.0F}}, pixel_.has_area)
                         .plain *
                     scale_ +
@@ -173,7 +176,7 @@ struct FlakeTasks {
   ///   width, Real                   the directions that it takes at a time, and their type
   ///   directions(grid, first)       those from `first` on
   ///   add_flakes(patch)             calls `add` for each near flake
-  ///   write(out, row, first, end, value)
+  ///   write(out, first, end, each)  gives `each` a function of a row and its value
   template <class Lanes>
   GLINTKIT_INLINE void evaluate(std::int64_t task, const PatchUv (&uvs)[patch_uv_count],
                                 const Lanes& lanes) const {
@@ -189,21 +192,18 @@ struct FlakeTasks {
     const std::int64_t end = lesser((task % runs + 1) * run, grid.direction_count());
     for (std::int64_t first = task % runs * run; first < end; first += Lanes::width) {
       const Directions<Real> d = lanes.directions(grid, first);
-      const auto write = [&](const PatchUv& uv, Real value) {
-        if (uv.row >= 0) {
-          lanes.write(out, uv.row, first, end, value);
-        }
-      };
       FlakePatch<Real> patch(flakes, grid, uvs, bounds, pixel, grain_area, d);
       if (patch.shares_cells()) {
         lanes.add_flakes(patch);
-        patch.finish(write);
+        patch.finish();
+        lanes.write(out, first, end, [&](auto write) { patch.each_value(write); });
         continue;
       }
       GLINTKIT_NO_UNROLL
       for (const PatchUv& each : uvs) {
-        write(each, flakes.value<Real>(grid.quantity, grid.look.tint, {each.uv.x, each.uv.y},
-                                       footprint, d));
+        const Real value =
+            flakes.value<Real>(grid.quantity, grid.look.tint, {each.uv.x, each.uv.y}, footprint, d);
+        lanes.write(out, first, end, [&](auto write) { write(each.row, value); });
       }
     }
   }
