@@ -45,7 +45,7 @@ TEST_P(FlakesOnAPlane, TheMeanIsTheSmoothLobesAndMoreFlakesVaryLess) {
 
 TEST_P(FlakesOnAPlane, ListsGridsAndTheScalarModelAgree) {
   for (const double diameter : {0.0, 0.004}) {
-    const FlakesParameters given{.density = 2e7, .tail = 0.5, .diameter = diameter};
+    const FlakesParameters given{.density = 2e6, .tail = 0.5, .diameter = diameter};
     FlakesParameters under_a_lamp = given;
     under_a_lamp.light_radius_deg = 3;
     const Flakes flakes(under_a_lamp);
