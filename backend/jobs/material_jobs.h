@@ -36,6 +36,11 @@ struct Reflect {
   bool is_rgb;
 
   GLINTKIT_INLINE int channels() const { return is_rgb ? 3 : 1; }
+  GLINTKIT_INLINE bool is_plain() const
+    requires(!IsNdfGiven)
+  {
+    return quantity != Reflection::pdf;
+  }
 
   template <class Normals, class Source, class Real>
   GLINTKIT_INLINE void evaluate(const Normals& normals, const Source& source, Real* values) const {
@@ -76,6 +81,7 @@ struct DrawLight {
   int random_count;
 
   GLINTKIT_INLINE static int channels() { return 3; }
+  GLINTKIT_INLINE bool is_plain() const { return material.workflow == Workflow::lobe; }
 
   template <class Normals, class Source, class Real>
   GLINTKIT_INLINE void evaluate(const Normals& normals, const Source& source, Real* values) const {

@@ -49,6 +49,7 @@ struct RenderPixel {
   SceneModel scene;
 
   GLINTKIT_INLINE static int channels() { return 3; }
+  GLINTKIT_INLINE bool is_plain() const { return !scene.has_extended_light; }
 
   /// Subsamples keep the whole pixel's footprint, since a smaller one shows other glints.
   template <class Normals, class Source, class Real>

@@ -31,7 +31,7 @@ constexpr auto rows = std::to_array<ParameterRow<P>>({
   {&P::seed, {"seed", Field::none, 0, 0xFFFFFFFF, 0, "any two give unrelated patterns"}},
   {&P::light_radius_deg, {"light_radius_deg", light_radius_field, 0, 90, trait::map,
       "a light's angular radius; a render adds each lamp's own"}},
-  {&P::uv_size_mm, {"uv_size_mm", Field::none, 0, INFINITY, trait::above_low,
+  {&P::uv_size_mm, {"uv_size_mm", Field::none, 1e-6, INFINITY, trait::above_low,
       "the length of one UV unit, if it is known"}},
 });
 // clang-format on

@@ -228,6 +228,7 @@ def test_a_typed_file_may_give_millimetres(tmp_path):
         ({"seed": 0.5}, "seed is 0.5"),
         ({"seed": -1}, "seed is -1"),
         ({"light_radius_deg": 91}, "light_radius_deg is 91"),
+        ({"uv_size_mm": 1e200, "flakes_per_mm2": 5}, "flakes_per_mm2 is 5"),
         ({"uv_size_mm": 0}, "uv_size_mm is 0"),
         ({"uv_size_mm": np.nan}, "uv_size_mm is nan"),
         ({"flakes_per_mm2": 5}, "flakes_per_mm2 needs uv_size_mm"),

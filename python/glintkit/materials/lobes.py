@@ -180,17 +180,18 @@ class Flakes(GlintLobe, kind="flakes"):
         side = None if self.uv_size_mm is None else number("uv_size_mm", self.uv_size_mm)
         _core.Lobe(self.kind, {"uv_size_mm": [math.inf if side is None else side]})  # checks it
         side = None if side == math.inf else side
-        for (metric, name), power in zip(self._aliases.items(), (2, -1), strict=True):
+        scales = (side * side, 1 / side) if side else (1, 1)
+        for (metric, name), scale in zip(self._aliases.items(), scales, strict=True):
             if given[metric] is None:
                 given[name] = usual[name][0] if given[name] is None else given[name]
-                given[metric] = side and number(name, given[name]) / side**power
+                given[metric] = side and number(name, given[name]) / scale
             elif given[name] is not None:
                 raise ValueError(f"give {name} or {metric}, but not both")
             elif side is None:
                 raise ValueError(f"{metric} needs uv_size_mm, the length of one UV unit")
             else:
                 given[metric] = number(metric, given[metric])
-                given[name] = given[metric] * side**power
+                given[name] = given[metric] * scale
                 with errors_prefixed(f"{metric} is {given[metric]:g}"):
                     _core.Lobe(self.kind, {name: [given[name]]})
         super().__post_init__()
