@@ -8,6 +8,7 @@
 
 namespace glintkit::detail::cpu {
 
+// NOLINTBEGIN(bugprone-forward-declaration-namespace): each is defined where it is compiled
 namespace portable {
 struct Isa;
 }
@@ -17,6 +18,7 @@ struct Isa;
 namespace avx512 {
 struct Isa;
 }
+// NOLINTEND(bugprone-forward-declaration-namespace)
 
 /// A file that is compiled for each instruction set instantiates this for each task that it has.
 template <class Isa, class Task>

@@ -35,7 +35,7 @@ std::string try_kernel(int gpu);
 class CurrentGpu {
  public:
   explicit CurrentGpu(int gpu);
-  ~CurrentGpu();
+  ~CurrentGpu();  // NOLINT(performance-trivially-destructible): only without CUDA
   CurrentGpu(const CurrentGpu&) = delete;
   CurrentGpu& operator=(const CurrentGpu&) = delete;
 };

@@ -25,18 +25,17 @@ struct ListSource {
   }
 };
 
-/// Jobs wait on memory and on tables, so more warps are worth spilling some registers. A job
-/// that has a plain case gets a second kernel, in which the other cases take up none.
-template <class Normals, class Job, bool IsPlain>
-__global__ void __launch_bounds__(sample_threads, std::is_same_v<Job, RenderPixel> ? 6 : 8)
+/// Jobs wait on memory and on tables, so more warps are worth spilling some registers.
+template <class Job>
+inline constexpr int resident_blocks_of = 8;
+template <bool HasExtendedLight>
+inline constexpr int resident_blocks_of<RenderPixel<HasExtendedLight>> = 6;
+
+template <class Normals, class Job>
+__global__ void __launch_bounds__(sample_threads, resident_blocks_of<Job>)
     operation_kernel(const __grid_constant__ Normals normals, const __grid_constant__ Job job,
                      const __grid_constant__ FieldOperands fields,
                      const __grid_constant__ WideList list, const OutputView out) {
-  if constexpr (IsPlain) {
-    if (!job.is_plain()) {  // never, but the compiler drops what this rules out
-      return;
-    }
-  }
   if (const std::int64_t i = thread_index(); i < list.count) {
     float values[most_channels] = {};
     job.evaluate(normals, ListSource{fields, list, i}, values);
@@ -53,14 +52,11 @@ void run_operation(Device& device, const Normals& normals, const Operation& oper
                    const WideList& list, const OutputView& out) {
   const auto run = [&]<class Job>(const Job& job) {
     if constexpr (RunsWith<Job, Normals>) {
-      auto* kernel = operation_kernel<Normals, Job, false>;
-      if constexpr (requires { job.is_plain(); }) {
-        kernel = job.is_plain() ? operation_kernel<Normals, Job, true> : kernel;
-      }
       device.run_on_gpu(list, job.channels(), out,
                         [&](const WideList& part, const OutputView& target, cudaStream_t stream) {
-                          launch(kernel, blocks_for(part.count, sample_threads), sample_threads,
-                                 stream, normals, job, operation.fields, part, target);
+                          launch(operation_kernel<Normals, Job>,
+                                 blocks_for(part.count, sample_threads), sample_threads, stream,
+                                 normals, job, operation.fields, part, target);
                         });
     }
   };

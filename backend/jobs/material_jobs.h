@@ -36,11 +36,6 @@ struct Reflect {
   bool is_rgb;
 
   GLINTKIT_INLINE int channels() const { return is_rgb ? 3 : 1; }
-  GLINTKIT_INLINE bool is_plain() const
-    requires(!IsNdfGiven)
-  {
-    return quantity != Reflection::pdf;
-  }
 
   template <class Normals, class Source, class Real>
   GLINTKIT_INLINE void evaluate(const Normals& normals, const Source& source, Real* values) const {
@@ -76,12 +71,13 @@ struct Reflect {
   }
 };
 
+/// A bare lobe has a job of its own, which need not find any colour.
+template <bool IsBareLobe>
 struct DrawLight {
   MaterialModel material;
   int random_count;
 
   GLINTKIT_INLINE static int channels() { return 3; }
-  GLINTKIT_INLINE bool is_plain() const { return material.workflow == Workflow::lobe; }
 
   template <class Normals, class Source, class Real>
   GLINTKIT_INLINE void evaluate(const Normals& normals, const Source& source, Real* values) const {
@@ -97,9 +93,8 @@ struct DrawLight {
       number = clamp(number, 0.0F, 0.99999994F);
     }
     const Vec3<Real> random{given[0], given[1], given[2]};
-    const Vec3<Real> light = material.workflow == Workflow::lobe
-                                 ? patch.sample(patch.sampler(), v, random)
-                                 : surface.mixture(v).sample(patch, v, random);
+    const Vec3<Real> light = IsBareLobe ? patch.sample(patch.sampler(), v, random)
+                                        : surface.mixture(v).sample(patch, v, random);
     put(select(v.z > 0.0F, surface.outside(light), grey<Real>(0.0F)) + grey(bad), values);
   }
 };

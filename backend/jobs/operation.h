@@ -11,8 +11,9 @@ namespace glintkit::detail {
 /// Room for a map of every parameter, and for the five inputs of a filtered BRDF.
 using WideList = ListOf<parameter_count + 5>;
 
-using SampleJob = std::variant<Reflect<false>, Reflect<true>, DrawLight, MeasureView, Diagnose,
-                               FindTerms, ApplyTerms, RenderPixel>;
+using SampleJob =
+    std::variant<Reflect<false>, Reflect<true>, DrawLight<false>, DrawLight<true>, MeasureView,
+                 Diagnose, FindTerms, ApplyTerms, RenderPixel<false>, RenderPixel<true>>;
 
 /// Materials without glints never ask for some jobs, which are therefore not compiled for them.
 template <class Job, class Normals>

@@ -22,7 +22,6 @@ struct SceneModel {
   int lamp_count;
   EnvironmentView environment;  // its map is empty if there is none
   int samples;                  // of each extended light
-  bool has_extended_light;
   bool shows_environment;
   Vec3<float> background;
   int supersample;
@@ -44,12 +43,13 @@ struct MapsAt {
   }
 };
 
+/// Point lamps alone have a job of their own, which needs fewer registers.
+template <bool HasExtendedLight>
 struct RenderPixel {
   MaterialModel material;
   SceneModel scene;
 
   GLINTKIT_INLINE static int channels() { return 3; }
-  GLINTKIT_INLINE bool is_plain() const { return !scene.has_extended_light; }
 
   /// Subsamples keep the whole pixel's footprint, since a smaller one shows other glints.
   template <class Normals, class Source, class Real>
@@ -112,7 +112,7 @@ struct RenderPixel {
       }
     }
     // One loop takes the round lamps and then the environment, so that its code is there only once.
-    for (int n = 0; scene.has_extended_light && n <= scene.lamp_count; ++n) {
+    for (int n = 0; HasExtendedLight && n <= scene.lamp_count; ++n) {
       ExtendedLight<Real> source(scene.environment);
       Vec3<Real> scale = grey<Real>(1.0F);
       if (n < scene.lamp_count ? scene.lamps[n].radius == 0
@@ -121,8 +121,9 @@ struct RenderPixel {
       }
       if (n < scene.lamp_count) {
         const Vec3<Real> light = to_lamp(scene.lamps[n], hit.point);
-        source = {normalize(light),
-                  min(scene.lamps[n].radius * inverse_sqrt(dot(light, light) + 1e-12F), 1.0F)};
+        source.become_lamp(
+            normalize(light),
+            min(scene.lamps[n].radius * inverse_sqrt(dot(light, light) + 1e-12F), 1.0F));
         scale = irradiance(scene.lamps[n], light);
       }
       const auto shift = [&](std::uint32_t axis) {

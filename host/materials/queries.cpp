@@ -31,8 +31,11 @@ Evaluation Material::sample(const NamedArrays& arrays) const {
       *this,
       {uv(has_glints()), footprint(has_glints()), view(), {"random", Field::random, {count}}},
       arrays);
-  return run(*this, call, DrawLight{call.model, count},
-             core_seconds_of(*this) + definition_->lobe->kind.core_seconds, {.sampler = true});
+  const SampleJob job = call.model.workflow == Workflow::lobe
+                            ? SampleJob(DrawLight<true>{call.model, count})
+                            : SampleJob(DrawLight<false>{call.model, count});
+  return run(*this, call, job, core_seconds_of(*this) + definition_->lobe->kind.core_seconds,
+             {.sampler = true});
 }
 
 Evaluation Material::g1(const NamedArrays& arrays) const {

@@ -73,7 +73,6 @@ SceneModel model_of(const Scene& scene) {
       turns + float_in_range("environment_turn_deg", scene.environment_turn_deg, -3600, 3600) / 360;
   model.environment.intensity =
       float_in_range("environment_intensity", scene.environment_intensity, 0, brightest);
-  model.has_extended_light = extended_lights(scene) > 0;
   model.samples =
       static_cast<int>(in_range("samples", static_cast<double>(scene.samples), 1, 65536));
   model.shows_environment = scene.environment && !scene.background;
@@ -120,7 +119,12 @@ Evaluation render(const Material& material, const Scene& scene) {
         model.maps[static_cast<int>(field)] = texture.data->view(backend);
       }
     }
-    Operation operation{RenderPixel{material->resident(mapped, backend), model}, {}, core_seconds};
+    const bool has_extended_light = extended_lights(scene) > 0;
+    const MaterialModel resident = material->resident(mapped, backend);
+    Operation operation{has_extended_light ? SampleJob(RenderPixel<true>{resident, model})
+                                           : SampleJob(RenderPixel<false>{resident, model}),
+                        {},
+                        core_seconds};
     operation.fields.set(Field::pixel_x, 0);
     operation.fields.set(Field::pixel_y, 1);
     std::vector<float> counting(std::max(scene.width, scene.height));
@@ -128,7 +132,7 @@ Evaluation render(const Material& material, const Scene& scene) {
     const ArrayView x{counting.data(), {scene.width}};
     const ArrayView y{counting.data(), {scene.height, 1}};
     const Argument arguments[] = {{"x", &x, {}}, {"y", &y, {}}};
-    material->lobe->kernels(backend, {scene.slope_filter, model.has_extended_light})
+    material->lobe->kernels(backend, {scene.slope_filter, has_extended_light})
         ->operate(operation, sample_list<WideList>(arguments), out);
   };
   return Plan{{scene.height, scene.width, 3}, {}, core_seconds / 3, work};

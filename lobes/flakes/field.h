@@ -59,6 +59,7 @@ struct FlakeLevel {
     const Nearest first_s(offset.x - reach), first_t(offset.y - reach);
     Bits<Real> row =
         to_bits(first_s.value()) * hash.along_s + to_bits(first_t.value()) * hash.along_t;
+    // NOLINTBEGIN(bugprone-float-loop-counter): each lane counts from its own start
     for (Real y = first_t.value() - offset.y; any(wanted && y - 0.5F < last.y); y = y + 1.0F) {
       Bits<Real> steps = row;
       for (Real x = first_s.value() - offset.x; any(wanted && x - 0.5F < last.x); x = x + 1.0F) {
@@ -71,6 +72,7 @@ struct FlakeLevel {
       }
       row = row + hash.along_t;
     }
+    // NOLINTEND(bugprone-float-loop-counter)
   }
 };
 

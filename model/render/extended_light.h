@@ -25,15 +25,19 @@ template <class Real>
 class ExtendedLight {
  public:
   GLINTKIT_INLINE explicit ExtendedLight(const EnvironmentView& environment)
-      : environment_(&environment) {}
+      : environment_(environment) {}
 
   /// A lamp whose angular radius has this sine. It gives an irradiance of 1.
-  GLINTKIT_INLINE ExtendedLight(const Vec3<Real>& direction, Real sine)
-      : axis_(direction), sine_(sine), depth_(square(sine) / (1.0F + sqrt(1.0F - square(sine)))) {}
+  GLINTKIT_INLINE void become_lamp(const Vec3<Real>& direction, Real sine) {
+    is_lamp_ = true;
+    axis_ = direction;
+    sine_ = sine;
+    depth_ = square(sine) / (1.0F + sqrt(1.0F - square(sine)));
+  }
 
   GLINTKIT_INLINE Vec3<Real> sample(const Vec3<Real>& random) const {
-    if (environment_ != nullptr) {
-      return environment_->sample(random);
+    if (!is_lamp_) {
+      return environment_.sample(random);
     }
     // The margin keeps rounding from putting a sample outside the lamp.
     const Real depth = 0.999F * random.x * depth_;
@@ -47,9 +51,9 @@ class ExtendedLight {
 
   /// From a unit direction.
   GLINTKIT_INLINE Arrival<Real> arrival(const Vec3<Real>& w) const {
-    if (environment_ != nullptr) {
-      const Vec2<Real> place = environment_->place_of(w);
-      return {environment_->radiance(place), environment_->pdf(w, place)};
+    if (!is_lamp_) {
+      const Vec2<Real> place = environment_.place_of(w);
+      return {environment_.radiance(place), environment_.pdf(w, place)};
     }
     const Mask<Real> is_inside = dot(w - axis_, w - axis_) <= 2.0F * depth_;
     return {grey(select(is_inside, (1 / pi) / square(sine_), 0.0F)),
@@ -57,11 +61,11 @@ class ExtendedLight {
   }
 
   /// A lamp is one part, and an environment one for each of its samples.
-  GLINTKIT_INLINE int parts(int samples) const { return environment_ != nullptr ? samples : 1; }
+  GLINTKIT_INLINE int parts(int samples) const { return is_lamp_ ? 1 : samples; }
 
   /// The parts are the same for every pixel, so a flake that covers several is lit in all or none.
   GLINTKIT_INLINE LightPart<Real> part(int n, int count) const {
-    if (environment_ == nullptr) {
+    if (is_lamp_) {
       return {axis_, angle_of(1.0F - depth_, sine_) * (180 / pi), grey<Real>(1.0F)};
     }
     const Vec3<Real> direction = sample(lattice_point<Real>(n, count));
@@ -72,7 +76,8 @@ class ExtendedLight {
   }
 
  private:
-  const EnvironmentView* environment_ = nullptr;
+  const EnvironmentView& environment_;
+  bool is_lamp_ = false;
   Vec3<Real> axis_{};
   Real sine_{}, depth_{};  // depth is 1 less the radius's cosine
 };
