@@ -7,8 +7,8 @@
 //   upload_rows, download_rows                       the same for padded rows
 //   reachable(list, copies), reachable(table)        inputs, where its kernels can read them
 //   for_each_index(job, n)                           job(i), one index at a time
-//   for_each_pixel(job, width, height)               job.at<Real>(x, y), a pack of x at a time
-//   histogram(keys, n, counters, bins)               counts the keys below `bins`
+//   for_each_pixel(job, width, height, cost = 1)     job.at<Real>(x, y), a pack of x at a time,
+//                                                    each as dear as `cost` plain pixels
 #pragma once
 
 #include <glintkit/lobe.h>
@@ -16,7 +16,8 @@
 #include "backend/arrays/grid.h"
 #include "backend/arrays/table.h"
 #include "backend/jobs/operation.h"
-#include "backend/simulation/image_jobs.h"
+#include "backend/simulation/camera_jobs.h"
+#include "backend/simulation/simulator.h"
 
 namespace glintkit::detail {
 
@@ -33,9 +34,8 @@ class LobeKernels {
   virtual void list(Quantity quantity, const SampleList& list, const OutputView& out) = 0;
   /// The grid and the output are in the back end's memory.
   virtual void grid(const Grid& grid, const OutputView& out) = 0;
-  /// For a fit.
-  virtual void draw(const LobeVariation& variation, const FlakeImage& image, int width,
-                    int height) = 0;
+  /// For a fit, if the distribution is Fittable.
+  virtual void draw(const TextureImage& image, int width, int height) = 0;
 };
 
 struct Scratch {
@@ -64,8 +64,7 @@ class Backend {
                                 std::span<const float> edges, const Progress& progress) = 0;
 
   /// It borrows this back end.
-  virtual std::unique_ptr<Simulator> simulator(std::unique_ptr<LobeKernels> lobe,
-                                               const Frame& frame) = 0;
+  virtual std::unique_ptr<Simulator> simulator(LobeFor lobe_for, const Frame& frame) = 0;
 
   /// The median seconds to fill, and to copy, this many bytes of the back end's memory.
   struct MemoryTimes {

@@ -33,9 +33,8 @@ class DeviceBackend : public Backend {
                           progress);
   }
 
-  std::unique_ptr<Simulator> simulator(std::unique_ptr<LobeKernels> lobe,
-                                       const Frame& frame) override {
-    return std::make_unique<DeviceSimulator<Device>>(device_, std::move(lobe), frame);
+  std::unique_ptr<Simulator> simulator(LobeFor lobe_for, const Frame& frame) override {
+    return std::make_unique<DeviceSimulator<Device>>(device_, std::move(lobe_for), frame);
   }
 
  private:
@@ -70,9 +69,10 @@ class DeviceLobeKernels final : public LobeKernels {
   void grid(const Grid& grid, const OutputView& out) override {
     run_grid(device_, normals_, grid, out);
   }
-  void draw(const LobeVariation& variation, const FlakeImage& image, int width,
-            int height) override {
-    device_.for_each_pixel(DrawFlakes<Normals>{normals_.varied(variation), image}, width, height);
+  void draw(const TextureImage& image, int width, int height) override {
+    if constexpr (Fittable<Normals>) {
+      device_.for_each_pixel(DrawSparkle<Normals>{normals_, image}, width, height);
+    }
   }
 
  private:

@@ -1,7 +1,6 @@
 #include "cpu/device.h"
 
 #include <cstdlib>
-#include <mutex>
 
 #include "backend/support/errors.h"
 
@@ -32,21 +31,6 @@ const std::string& instruction_set() {
     return name;
   }();
   return chosen;
-}
-
-void Device::histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,
-                       int bins) {
-  std::fill_n(counters, bins, 0);
-  std::mutex mutex;
-  const std::int64_t grain = std::max<std::int64_t>(ceil_div(count, thread_count()), 1 << 17);
-  parallel_for(count, grain, [&](std::int64_t first, std::int64_t size) {
-    std::vector<std::uint32_t> own(bins + 1);
-    for (const std::uint16_t key : std::span(keys + first, size)) {
-      ++own[key];
-    }
-    const std::scoped_lock lock(mutex);
-    std::transform(counters, counters + bins, own.begin(), counters, std::plus<>());
-  });
 }
 
 }  // namespace glintkit::detail::cpu

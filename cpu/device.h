@@ -95,12 +95,9 @@ class Device {
   }
 
   template <class Job>
-  void for_each_pixel(const Job& job, int width, int height) const {
-    run_task(Rows<Job>{job, width}, height, ceil_div(8192, width));
+  void for_each_pixel(const Job& job, int width, int height, int cost = 1) const {
+    run_task(Rows<Job>{job, width}, height, ceil_div(8192 / cost, width));
   }
-
-  static void histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,
-                        int bins);
 
  private:
   /// Fresh memory is slow to touch, so fills and copies go in pieces, between which Ctrl-C is

@@ -1,7 +1,7 @@
 // What every file that is compiled for each instruction set includes.
 #pragma once
 
-#include "backend/simulation/image_jobs.h"
+#include "backend/simulation/camera_jobs.h"
 #include "cpu/job_kernel.h"
 
 namespace glintkit::detail::cpu::GLINTKIT_ISA {
@@ -27,7 +27,7 @@ void execute(Isa /*isa*/, const LobeSamples<Normals>& task, std::int64_t first,
     const auto size = static_cast<int>(lesser(block_size, end - first));
     block.read(task.list, first, size);
     for (int i = 0; i < size; i += lanes) {
-      const Pack value = normals.value(task.quantity, {0, 0}, block.uv(i), block.footprint(i),
+      const Pack value = normals.value(task.quantity, block.uv(i), block.footprint(i),
                                        directions(block.light(i), block.view(i)));
       write_lanes(out, first + i, value, size - i);
     }

@@ -1,4 +1,3 @@
-#include <cub/device/device_histogram.cuh>
 #include <set>
 
 #include "cuda/cuda_backend.h"
@@ -117,13 +116,5 @@ void Device::run_on_gpu(List list, int channels, const OutputView& out,
 }
 template void Device::run_on_gpu(SampleList, int, const OutputView&, const Launcher<SampleList>&);
 template void Device::run_on_gpu(WideList, int, const OutputView&, const Launcher<WideList>&);
-
-void Device::histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters,
-                       int bins) {
-  run_cub([&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceHistogram::HistogramEven(scratch, bytes, keys, counters, bins + 1, 0, bins,
-                                               static_cast<int>(count), stream_);
-  });
-}
 
 }  // namespace glintkit::detail::cuda

@@ -92,7 +92,7 @@ class Device {
     launch(index_kernel<Job>, blocks_for(count, 256), 256, stream_, job, count);
   }
   template <class Job>
-  void for_each_pixel(const Job& job, int width, int height) {
+  void for_each_pixel(const Job& job, int width, int height, int /*cost*/ = 1) {
     // Rows go on the launch's x axis, the only one that may pass 65,535 blocks.
     launch(pixel_kernel<Job>, {blocks_for(height, 8), blocks_for(width, warp_size)}, {warp_size, 8},
            stream_, job, width, height);
@@ -105,8 +105,6 @@ class Device {
     check(algorithm(nullptr, bytes));
     check(algorithm(allocate<char>(static_cast<std::int64_t>(bytes)).data(), bytes));
   }
-
-  void histogram(const std::uint16_t* keys, std::int64_t count, std::uint32_t* counters, int bins);
 
   /// Calls `kernel(part, target, stream)` with arrays that are all on the GPU. If the output is on
   /// the host, the list goes over the bus in parts.

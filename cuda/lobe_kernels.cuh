@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(sample_threads)
                 const __grid_constant__ SampleList list, bool plain, const OutputView out) {
   if (const std::int64_t i = thread_index(); i < list.count) {
     const Sample sample = read_sample(list, plain, i);
-    out.write(i, normals.value(quantity, {0, 0}, sample.uv, sample.footprint,
+    out.write(i, normals.value(quantity, sample.uv, sample.footprint,
                                directions(sample.light, sample.view)));
   }
 }

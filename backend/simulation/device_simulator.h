@@ -1,155 +1,123 @@
-// Renders, photographs and counts images. They stay in the Device's memory; only counters leave.
+// Sums photographs, real and simulated, in the Device's memory. Only the sums leave it.
 #pragma once
 
-#include <optional>
-#include <utility>
-
-#include "backend/backend.h"
+#include "backend/simulation/device_camera.h"
+#include "backend/simulation/summary_jobs.h"
 
 namespace glintkit::detail {
 
 template <class Device>
 class DeviceSimulator final : public Simulator {
  public:
-  DeviceSimulator(Device& device, std::unique_ptr<LobeKernels> lobe, const Frame& frame)
-      : device_(device),
-        lobe_(std::move(lobe)),
-        frame_(frame),
-        width_(frame.window.width),
-        height_(frame.window.height),
-        margin_(Lens::radius_for(frame.max_blur)),
-        flakes_(device, width_, height_, margin_),
-        radiance_(device, width_, height_, margin_),
-        blurred_(device, width_, height_, margin_) {
-    images_.emplace_back(device, width_, height_);
+  DeviceSimulator(Device& device, LobeFor lobe_for, const Frame& frame)
+      : device_(device), lobe_for_(std::move(lobe_for)), frame_(frame) {}
+
+  void divide(const Zones& zones, const Appearance& reference) override {
+    zones_ = zones;
+    runs_ = copy_of(zones.runs);
+    first_runs_ = copy_of(zones.first_runs);
+    levels_.clear();
+    for (int level = 0; const int side : zones.cell_sides) {
+      const int width = frame_.columns >> level, height = frame_.rows >> level;
+      levels_.push_back({width,
+                         height,
+                         side,
+                         {device_, width, height, frame_.channels, 1},
+                         {device_, width, height / side * sum::padded_count}});
+      ++level;
+    }
+    scale_ = std::make_unique<Image<Device>>(device_, frame_.columns, frame_.rows);
+    over_frame(DrawReference{reference, frame_, zones.dark, scale_->plane()});
   }
 
-  Histograms observe(std::span<const float> photograph, const SparkleBins& bins,
-                     const Appearance& reference) override {
-    bins_ = bins;
-    images_ = pyramid();
-    places_ = pyramid();
-    references_ = pyramid();
-    key_count_ = 0;
-    for (const Image<Device>& image : images_) {
-      key_count_ += key_pitch(image) * 2 * (image.height() - 2);
-    }
-    keys_ = device_.template allocate<std::uint16_t>(key_count_);
-
+  ZoneSums observe(std::span<const float> pixels, std::span<const float> used,
+                   const Vec3<float>& white) override {
+    const int channels = frame_.channels;
     const std::int64_t first = std::int64_t{frame_.window.y} * frame_.width + frame_.window.x;
-    images_[0].upload(device_, &photograph[first], frame_.width);
-    over_frame(DrawGuides{reference, bins_, frame_, images_[0].plane(), places_[0].plane(),
-                          references_[0].plane()});
-    fill_pyramid(places_);
-    fill_pyramid(references_);
-    auto counters = device_.template allocate<std::uint32_t>(bins_.size());
-    count(counters.data());
-    return download(counters.data(), 1).front();
+    // Its margin is for the last pack, which reads three times as far past a row's end.
+    Image<Device> given(device_, frame_.columns * channels, frame_.rows, 1);
+    Image<Device> mask(device_, frame_.columns, frame_.rows);
+    given.upload(device_, &pixels[first * channels], std::int64_t{frame_.width} * channels);
+    mask.upload(device_, &used[first], frame_.width);
+    const Channels image = levels_.front().image.channels();
+    over_frame(Unpack{given.plane(), mask.plane(), white, image});
+    return sums_of(1, [&](std::int64_t /*only*/) { return image; }).front();
   }
 
-  std::vector<Histograms> simulate(std::span<const Appearance> batch) override {
-    auto counters = device_.template allocate<std::uint32_t>(std::ssize(batch) * bins_.size());
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      photograph(batch[i]);
-      count(counters.data() + i * bins_.size());
-    }
-    return download(counters.data(), std::ssize(batch));
+  std::vector<ZoneSums> simulate(std::span<const Appearance> batch) override {
+    return sums_of(std::ssize(batch), [&](std::int64_t i) { return photograph(batch[i]); });
   }
 
   std::vector<float> render(const Appearance& appearance) override {
-    photograph(appearance);
-    return images_[0].download(device_);
+    const Channels image = photograph(appearance);
+    std::vector<float> channel(std::int64_t{frame_.columns} * frame_.rows);
+    std::vector<float> pixels(channel.size() * image.count);
+    for (int c = 0; c < image.count; ++c) {
+      device_.download_rows(channel.data(), image.at(0, 0, c), image.first.pitch, frame_.columns,
+                            frame_.rows);
+      for (std::size_t i = 0; i < channel.size(); ++i) {
+        pixels[i * image.count + c] = channel[i];
+      }
+    }
+    return pixels;
   }
 
  private:
-  using Pyramid = std::vector<Image<Device>>;
+  template <class T>
+  using Buffer = typename Device::template Buffer<T>;
+
+  struct Level {
+    int width, height, cell_side;
+    ChannelImage<Device> image;
+    Image<Device> columns;
+  };
+
+  template <class T>
+  Buffer<T> copy_of(const std::vector<T>& items) {
+    Buffer<T> copy = device_.template allocate<T>(std::ssize(items) + 1);
+    device_.upload(copy.data(), items.data(), std::ssize(items));
+    return copy;
+  }
 
   template <class Job>
-  void over_frame(const Job& job, int margin = 0) {
-    device_.for_each_pixel(job, width_ + 2 * margin, height_ + 2 * margin);
+  void over_frame(const Job& job) {
+    device_.for_each_pixel(job, frame_.columns, frame_.rows);
   }
 
-  float v_extent() const {
-    const auto v_at = [&](int x, int y) { return Pixel<float>(frame_, x, y).point().uv.y; };
-    return abs(v_at(0, height_) - v_at(0, 0)) + abs(v_at(width_, 0) - v_at(0, 0));
-  }
-
-  /// Nobody knows how a photograph's pixels lie on the cells, so replicates try every way, evenly.
-  static Vec2<float> replicate_shift(int replicate) {
-    const auto fraction = [&](std::uint32_t step) {
-      return signed_fraction<float>(step * replicate);
-    };
-    return {fraction(0xC13FA9A9U), fraction(0x91E10DA5U)};  // the R2 sequence
-  }
-
-  void photograph(const Appearance& a) {
-    std::pair flakes{a.flakes, a.replicate};
-    flakes.first.alpha = a.pattern_alpha;
-    if (flakes != rendered_flakes_) {
-      lobe_->draw({a.pattern_alpha, a.flakes.values, a.replicate, v_extent()},
-                  {a.flakes, frame_, replicate_shift(a.replicate), margin_, flakes_.plane()},
-                  width_ + 2 * margin_, height_ + 2 * margin_);
-      rendered_flakes_ = flakes;
+  Channels photograph(const Appearance& appearance) {
+    if (!camera_) {
+      camera_ = std::make_unique<DeviceCamera<Device>>(device_, lobe_for_, frame_);
     }
-    const Lens lens{min(a.lens.blur, frame_.max_blur), min(a.lens.corner_blur, frame_.max_blur),
-                    a.lens.vignetting};
-    const int radius = lens.radius();
-    // A change in the sensor alone reuses the blurred image.
-    Appearance before_sensor = a;
-    before_sensor.sensor = {};
-    if (before_sensor != blurred_appearance_) {
-      over_frame(Shade{a, frame_, radius, flakes_.plane(), radiance_.plane()}, radius);
-      device_.for_each_pixel(BlurRows{lens, frame_, radiance_.plane(), blurred_.plane()}, width_,
-                             height_ + 2 * radius);
-      blurred_appearance_ = before_sensor;
+    return camera_->photograph(appearance);
+  }
+
+  void add_up(const Channels& image, float* sums) {
+    Channels fine = levels_.front().image.channels();
+    over_frame(Relate{image, fine, scale_->plane(), zones_.dark});
+    SumZones job{{}, zones_.count, runs_.data(), first_runs_.data(), sums};
+    for (int i = 0; Level& level : levels_) {
+      if (i > 0) {
+        device_.for_each_pixel(Halve{fine, level.image.channels()}, level.width, level.height);
+        fine = level.image.channels();
+      }
+      job.columns[i++] = level.columns.plane();
+      device_.for_each_pixel(
+          SumColumns{fine, level.width, level.height, level.cell_side, level.columns.plane()},
+          level.width, level.height / level.cell_side, level.cell_side);
     }
-    over_frame(Expose{lens, a.sensor, frame_, scramble(static_cast<std::uint32_t>(a.replicate)),
-                      blurred_.plane(), images_[0].plane()});
+    device_.for_each_pixel(job, sum::padded_count, zones_.count * zones_.levels(), pack_padding);
   }
 
-  Pyramid pyramid() {
-    Pyramid images;
-    for (int scale = 0; scale < bins_.scales; ++scale) {
-      images.emplace_back(device_, width_ >> scale, height_ >> scale);
+  template <class ImageAt>
+  std::vector<ZoneSums> sums_of(std::int64_t images, ImageAt image_at) {
+    const std::int64_t size = std::int64_t{sum::padded_count} * zones_.count * zones_.levels();
+    const Buffer<float> sums = device_.template allocate<float>(images * size);
+    for (std::int64_t i = 0; i < images; ++i) {
+      add_up(image_at(i), sums.data() + i * size);
     }
-    return images;
-  }
-
-  void fill_pyramid(Pyramid& images) {
-    for (int scale = 1; scale < bins_.scales; ++scale) {
-      device_.for_each_pixel(Halve{images[scale - 1].plane(), images[scale].plane()},
-                             images[scale].width(), images[scale].height());
-    }
-  }
-
-  static int key_pitch(const Image<Device>& image) {
-    return static_cast<int>(round_up(image.width() - 2, pack_padding));
-  }
-
-  void count(std::uint32_t* counters) {
-    fill_pyramid(images_);
-    std::uint16_t* keys = keys_.data();
-    for (int scale = 0; scale < bins_.scales; ++scale) {
-      Image<Device>& image = images_[scale];
-      const int pitch = key_pitch(image);
-      device_.for_each_pixel(FindKeys{bins_,
-                                      scale,
-                                      image.width() - 2,
-                                      image.plane(),
-                                      places_[scale].plane(),
-                                      references_[scale].plane(),
-                                      {keys, pitch}},
-                             pitch, image.height() - 2);
-      keys += std::int64_t{2} * pitch * (image.height() - 2);
-    }
-    device_.histogram(keys_.data(), key_count_, counters, bins_.size());
-  }
-
-  std::vector<Histograms> download(const std::uint32_t* counters, std::int64_t images) {
-    const std::int64_t size = bins_.size();
-    Histograms all(images * size);
-    device_.download(all.data(), counters, std::ssize(all));
-    std::vector<Histograms> each;
+    ZoneSums all(images * size);
+    device_.download(all.data(), sums.data(), images * size);
+    std::vector<ZoneSums> each;
     for (auto first = all.begin(); first != all.end(); first += size) {
       each.emplace_back(first, first + size);
     }
@@ -157,16 +125,14 @@ class DeviceSimulator final : public Simulator {
   }
 
   Device& device_;
-  std::unique_ptr<LobeKernels> lobe_;
+  LobeFor lobe_for_;
   Frame frame_;
-  int width_, height_, margin_;
-  Image<Device> flakes_, radiance_, blurred_;
-  std::optional<std::pair<FlakeLobe, int>> rendered_flakes_;
-  std::optional<Appearance> blurred_appearance_;
-  SparkleBins bins_{};
-  Pyramid images_, places_, references_;
-  typename Device::template Buffer<std::uint16_t> keys_;
-  std::int64_t key_count_ = 0;
+  std::unique_ptr<DeviceCamera<Device>> camera_;  // made when first needed
+  Zones zones_{};
+  Buffer<Zones::Run> runs_;
+  Buffer<int> first_runs_;
+  std::vector<Level> levels_;
+  std::unique_ptr<Image<Device>> scale_;
 };
 
 }  // namespace glintkit::detail

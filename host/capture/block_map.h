@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "backend/simulation/simulator.h"
+#include "backend/simulation/frame.h"
 #include "backend/support/threads.h"
 
 namespace glintkit::detail {

@@ -3,6 +3,8 @@
 
 #include <glintkit/lut.h>
 
+#include <optional>
+
 namespace glintkit {
 
 namespace detail {
@@ -20,6 +22,7 @@ struct FlashScene {
   double alpha = 0.2, log_density = 18;
   double blur_px = 0.8;
   int seed = 0;
+  std::optional<double> density;  // draws Flakes with a tail of 0.5, in place of the Glint
 };
 
 /// A coated blue metallic paint under a flash, with shot and read noise, exposed so that the coat's

@@ -75,18 +75,16 @@ struct FlakesNormals : FlakesModel {
                  angle2_of_light(read.number(light_radius_field))}};
   }
 
-  /// The values are density, tail and sparkle.
-  FlakesNormals varied(const LobeVariation& variation) const {
-    FlakesNormals other = *this;
-    other.slopes = {variation.alpha, variation.values[1]};
-    other.density = variation.values[0];
-    other.sparkle = variation.values[2];
-    other.population.seed =
-        random_word(static_cast<std::uint32_t>(variation.replicate), population.seed);
-    return other;
+  template <class Real>
+  GLINTKIT_INLINE HuedNdf<Real> textured_ndf(const Vec2<Real>& uv, const Footprint<Real>& footprint,
+                                        const Directions<Real>& d,
+                                        const NdfOptions<Real>& options) const {
+    const Real mean = mean_ndf(d);
+    const Real with_light = angle2 + angle2_of_light(options.light_radius_deg);
+    return factor<Real>({footprint, diameter}, uv, lighting(d, mean, with_light),
+                        options.with_hues) *
+           mean;
   }
-
-  GLINTKIT_INLINE static float coverage() { return 1; }
 };
 
 }  // namespace glintkit::detail

@@ -202,7 +202,7 @@ struct FlakeTasks {
       GLINTKIT_NO_UNROLL
       for (const PatchUv& each : uvs) {
         const Real value =
-            flakes.value<Real>(grid.quantity, grid.look.tint, {each.uv.x, each.uv.y}, footprint, d);
+            flakes.value<Real>(grid.quantity, {each.uv.x, each.uv.y}, footprint, d, 0.0F, grid.look.tint);
         lanes.write(out, first, end, [&](auto write) { write(each.row, value); });
       }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lobes/flakes/filter.h"
-#include "lobes/flakes/slopes.h"
+#include "model/microfacet/tailed_slopes.h"
 #include "model/microfacet/distribution.h"
 
 namespace glintkit::detail {
@@ -72,9 +72,9 @@ struct FlakesOf {
   }
 
   template <class Real>
-  GLINTKIT_INLINE Real value(Quantity quantity, const Vec2<float>& tint, const Vec2<Real>& uv,
+  GLINTKIT_INLINE Real value(Quantity quantity, const Vec2<Real>& uv,
                              const Footprint<Real>& footprint, const Directions<Real>& d,
-                             Width more_angle2 = 0.0F) const {
+                             Width more_angle2 = 0.0F, const Vec2<float>& tint = {0, 0}) const {
     const PixelEllipse<Real> pixel(footprint, diameter);
     const Real mean = mean_ndf(d);
     const bool is_tinted = tint.x != 0 || tint.y != 0;
@@ -91,7 +91,7 @@ template <class Real>
 GLINTKIT_INLINE Real flakes_value(const FlakesModel& flakes, Quantity quantity,
                                   const Vec2<Real>& uv, const Footprint<Real>& footprint,
                                   const Directions<Real>& d, float light_radius_deg = 0) {
-  return flakes.value(quantity, {0, 0}, uv, footprint, d,
+  return flakes.value(quantity, uv, footprint, d,
                       FlakesModel::angle2_of_light(light_radius_deg));
 }
 

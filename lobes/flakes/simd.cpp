@@ -7,7 +7,7 @@ namespace glintkit::detail::cpu {
 using GLINTKIT_ISA::Isa;
 template struct Compiled<Isa, JobSamples<FlakesNormals>>;
 template struct Compiled<Isa, LobeSamples<FlakesNormals>>;
-template struct Compiled<Isa, Rows<DrawFlakes<FlakesNormals>>>;
+template struct Compiled<Isa, Rows<DrawSparkle<FlakesNormals>>>;
 template struct Compiled<Isa, FlakeTasks>;
 
 }  // namespace glintkit::detail::cpu

@@ -38,28 +38,22 @@ struct GlintNormals {
   }
 
   template <class Real>
-  GLINTKIT_INLINE Real value(Quantity quantity, const Vec2<float>& tint, const Vec2<Real>& uv,
+  GLINTKIT_INLINE Real value(Quantity quantity, const Vec2<Real>& uv,
                              const Footprint<Real>& footprint, const Directions<Real>& d) const {
-    const TintedCells cells{tint};
-    return cells.is_plain() ? glint_value(glint, quantity, uv, footprint, d)
-                            : glint_value(glint, cells, quantity, uv, footprint, d);
+    return glint_value(glint, quantity, uv, footprint, d);
   }
 
-  /// The values are log_density, relative_area and density_spread. A replicate moves the pattern
-  /// along v by a whole number of UV units, on every level. A move along u could land on a copy.
-  GlintNormals varied(const LobeVariation& variation) const {
-    GlintNormals other = *this;
-    other.glint.alpha = variation.alpha;
-    other.glint.log_density = variation.values[0];
-    other.glint.relative_area = variation.values[1];
-    other.glint.density_spread = variation.values[2];
-    const std::uint32_t units = to_bits(min(variation.v_extent, 1e3F)) + 2;
-    other.glint.seed = (units * variation.replicate * cell_row_stride)
-                       << (glint.lut.shape.levels - 1);
-    return other;
+  template <class Real>
+  GLINTKIT_INLINE HuedNdf<Real> textured_ndf(const Vec2<Real>& uv, const Footprint<Real>& footprint,
+                                        const Directions<Real>& d,
+                                        const NdfOptions<Real>& options) const {
+    const Local<Real> local{
+        *this, {glint.alpha.x, glint.alpha.y}, glint.log_density, glint.relative_area};
+    const HuedNdf<Real> ndf =
+        options.with_hues ? local.patch(uv, footprint).ndf(d, options)
+                          : HuedNdf<Real>{value(Quantity::ndf, uv, footprint, d), {0.0F, 0.0F}};
+    return ndf * Real(1 / glint.relative_area);
   }
-
-  GLINTKIT_INLINE float coverage() const { return glint.relative_area; }
 
   /// The five numbers of Material::diagnose.
   template <class Real>

@@ -9,7 +9,7 @@ namespace glintkit::detail::cpu {
 using GLINTKIT_ISA::Isa;
 template struct Compiled<Isa, JobSamples<GlintNormals>>;
 template struct Compiled<Isa, LobeSamples<GlintNormals>>;
-template struct Compiled<Isa, Rows<DrawFlakes<GlintNormals>>>;
+template struct Compiled<Isa, Rows<DrawSparkle<GlintNormals>>>;
 template struct Compiled<Isa, GlintTiles>;
 template struct Compiled<Isa, Rows<DrawCentres>>;
 template struct Compiled<Isa, Rows<SumSegments>>;

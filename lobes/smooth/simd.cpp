@@ -8,13 +8,10 @@ namespace glintkit::detail::cpu {
 using GLINTKIT_ISA::Isa;
 template struct Compiled<Isa, JobSamples<SmoothNormals<GgxOf>>>;
 template struct Compiled<Isa, LobeSamples<SmoothNormals<GgxOf>>>;
-template struct Compiled<Isa, Rows<DrawFlakes<SmoothNormals<GgxOf>>>>;
 template struct Compiled<Isa, JobSamples<SmoothNormals<BeckmannOf>>>;
 template struct Compiled<Isa, LobeSamples<SmoothNormals<BeckmannOf>>>;
-template struct Compiled<Isa, Rows<DrawFlakes<SmoothNormals<BeckmannOf>>>>;
 template struct Compiled<Isa, JobSamples<SmoothNormals<FuzzOf>>>;
 template struct Compiled<Isa, LobeSamples<SmoothNormals<FuzzOf>>>;
-template struct Compiled<Isa, Rows<DrawFlakes<SmoothNormals<FuzzOf>>>>;
 template struct Compiled<Isa, BareSamples>;
 
 }  // namespace glintkit::detail::cpu

@@ -14,6 +14,8 @@ struct Vec2 {
 template <class Real>
 struct Vec3 {
   Real x, y, z;
+
+  bool operator==(const Vec3&) const = default;
 };
 
 template <class Real>

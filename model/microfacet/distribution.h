@@ -10,16 +10,8 @@
 
 namespace glintkit::detail {
 
-/// The most parameters, beside its alphas, that a distribution may take from maps or from a fit.
+/// The most parameters, beside its alphas, that a distribution may take from maps.
 inline constexpr int most_lobe_parameters = 6;
-
-/// What a fit changes from one render to the next.
-struct LobeVariation {
-  Alpha alpha;
-  std::array<float, most_lobe_parameters> values;  // each distribution's `varied` names them
-  int replicate;                                   // each has an unrelated pattern
-  float v_extent;                                  // of the image, in UV units
-};
 
 /// What D depends on, beside the directions.
 template <class Real>
@@ -58,16 +50,21 @@ concept NormalDistribution =
              Footprint<Real> footprint, Directions<Real> d) {
       // Whether D varies with the UV. If not, callers need give no UV or footprint.
       { Normals::has_glints } -> std::convertible_to<bool>;
-      // With no maps: D, or the BRDF with F = 1, in the colour channel that has this tint.
-      { normals.value(Quantity::ndf, Vec2<float>{}, uv, footprint, d) } -> std::same_as<Real>;
-      { normals.varied(LobeVariation{}) } -> std::same_as<Normals>;
-      // The integral of the mean lobe, which is 1 unless part of the surface has no microfacets.
-      { normals.coverage() } -> std::same_as<float>;
+      // With no maps: D, or the BRDF with F = 1.
+      { normals.value(Quantity::ndf, uv, footprint, d) } -> std::same_as<Real>;
       // With one sample's own parameters: the mean over UV, as the Slopes of Microfacets; ...
       normals.at(alpha, reader).mean();
+      // ... its integral, which is 1 unless part of the surface has no microfacets; ...
       { normals.at(alpha, reader).coverage() } -> std::convertible_to<Real>;
       // ... and the distribution under a footprint.
       { normals.at(alpha, reader).patch(uv, footprint) } -> DistributionPatch<Real>;
     };
+
+/// Optional, for a fit to draw it. `textured_ndf` is D with no maps, scaled to a coverage of 1.
+template <class Normals>
+concept Fittable = requires(const Normals normals, Vec2<float> uv, Footprint<float> footprint,
+                            Directions<float> d, NdfOptions<float> options) {
+  { normals.textured_ndf(uv, footprint, d, options) } -> std::same_as<HuedNdf<float>>;
+};
 
 }  // namespace glintkit::detail

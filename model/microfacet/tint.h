@@ -7,6 +7,11 @@ namespace glintkit::detail {
 
 inline constexpr float red_luminance = 0.2126F, green_luminance = 0.7152F, blue_luminance = 0.0722F;
 
+template <class Real>
+GLINTKIT_INLINE Real luminance(const Vec3<Real>& rgb) {
+  return red_luminance * rgb.x + green_luminance * rgb.y + blue_luminance * rgb.z;
+}
+
 /// Each sparkle has a hue: a point on the unit circle. It scales a channel by 1 + tint . hue, which
 /// keeps the mean for a tint no longer than 1.
 template <class Real>

@@ -10,6 +10,8 @@ namespace glintkit::detail {
 struct Position {
   float x, y, z, w;
 
+  bool operator==(const Position&) const = default;
+
   template <class Real>
   GLINTKIT_INLINE Vec3<Real> seen_from(const Vec2<Real>& uv) const {
     return {x - w * uv.x, y - w * uv.y, z};
@@ -20,6 +22,8 @@ struct Position {
 struct Curvature {
   float x = 0, y = 0;  // one over each radius; positive bulges towards the camera
   Vec3<float> apex{0, 0, 0};
+
+  bool operator==(const Curvature&) const = default;
 
   GLINTKIT_INLINE bool is_flat() const { return x == 0 && y == 0; }
 
@@ -35,6 +39,8 @@ struct Geometry {
   Position eye, light;
   float light_distance;  // at which the light's irradiance is 1
   Curvature curvature;
+
+  bool operator==(const Geometry&) const = default;
 };
 
 template <class Real>

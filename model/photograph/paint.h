@@ -2,88 +2,94 @@
 #pragma once
 
 #include "model/material/layers.h"
-#include "model/microfacet/beckmann.h"
-#include "model/microfacet/distribution.h"
+#include "model/microfacet/tailed_slopes.h"
 #include "model/photograph/geometry.h"
 
 namespace glintkit::detail {
 
-/// The glint lobe.
-struct FlakeLobe {
+/// The flakes' lobe, with the sparkle averaged out.
+struct MeanLobe {
   Alpha alpha{0.2F, 0.2F};
+  float tail = 0;
   Vec2<float> axis{1, 0};  // of alpha.x, as a unit vector in the tangent frame
-  std::array<float, most_lobe_parameters> values{};  // as in LobeVariation
-  Vec2<float> tint{0, 0};                            // of one colour channel: see Tints
+  /// Of a flat coat that refracts the light and the view. At 1 the slopes are those that appear.
+  float index = 1;
 
-  bool operator==(const FlakeLobe&) const = default;
+  bool operator==(const MeanLobe&) const = default;
 
-  /// In the lobe's own axes.
+  /// As the flakes meet them: inside the coat, and in the lobe's own axes.
   template <class Real>
-  GLINTKIT_INLINE Directions<Real> turned(Directions<Real> d) const {
+  GLINTKIT_INLINE Directions<Real> met(Directions<Real> d) const {
+    if (index != 1) {
+      const auto refracted = [this](const Vec3<Real>& w) {
+        const Vec2<Real> across = Vec2<Real>{w.x, w.y} * Real(1 / index);
+        return Vec3<Real>{across.x, across.y, sqrt(1.0F - dot(across, across))};
+      };
+      d = directions(refracted(d.l), refracted(d.v));
+    }
     const auto turn = [this](const Vec3<Real>& w) { return turned_about_z(w, axis); };
     return {turn(d.l), turn(d.v), turn(d.h), d.l_dot_h, d.taint, d.has_half};
   }
 
-  /// With the sparkle averaged out, at a relative area of 1.
   template <class Real>
-  GLINTKIT_INLINE Real mean_brdf(const Directions<Real>& d) const {
-    const Real value = Beckmann{alpha}.ndf(turned(d).h) * d.v_cavity();
-    return select(d.defined(Quantity::brdf), value, 0.0F);
+  GLINTKIT_INLINE Real ndf(const Directions<Real>& met) const {
+    return select(met.has_half, TailedSlopes<float>{alpha, tail}.ndf(met.h), 0.0F);
   }
 
-  /// The mean over that of a lobe with another alpha.
   template <class Real>
-  GLINTKIT_INLINE Real over_lobe_of(const Alpha& other, const Directions<Real>& d) const {
-    const Vec3<Real> h = turned(d).h;
-    const Real exponent = (alpha.stretched2(h) - other.stretched2(h)) / max(square(h.z), 1e-6F);
-    return exp_minus(clamp(exponent, -20.0F, 20.0F)) * (alpha.peak / other.peak);
-  }
-
-  /// The slope of an isotropic lobe of the same area that is as far from its peak.
-  template <class Real>
-  GLINTKIT_INLINE Real round_slope(const Directions<Real>& d) const {
-    return sqrt(alpha.stretched2(turned(d).h) * (alpha.x * alpha.y)) / d.h.z;
+  GLINTKIT_INLINE Real visibility(const Directions<Real>& met) const {
+    return select(met.defined(Quantity::brdf), met.v_cavity() * (1 / square(index)), 0.0F);
   }
 };
 
-/// The weights of a paint's three lobes, in the photograph's units, and the coat's width. They hold
-/// along the normal, so that the coat's shading does not trade against them.
+inline constexpr float coat_f0 = 0.04F;
+
+/// A fit's weights hold along the normal, so that the coat's shading does not trade against them. A
+/// material's coat takes some light even there.
 template <class Number>
-struct PaintWeightsOf {
-  static constexpr float coat_f0 = 0.04F;
+struct MaterialShading {
+  Number gain;     // from the fit's weights under the coat to the material's
+  Number shading;  // as the material has it
 
-  Number flake_brightness;
-  Number diffuse;
-  Number coat;  // its highlight's F0
-  Number coat_alpha;
-  Number ambient = 0;       // what it shows with the light off
-  Number coat_shading = 0;  // 1 if a coat keeps grazing light from what lies under it
-
-  bool operator==(const PaintWeightsOf&) const = default;
-
-  /// As a grey material has them, whose coat takes some light even along the normal.
-  template <class Real>
-  GLINTKIT_INLINE Layers<Real> layers() const {
+  GLINTKIT_INLINE explicit MaterialShading(Number coat_shading) {
     const Number shaded = coat_shading * (Number(1) / square(1 - coat_f0));
-    const Number gain = 1 - coat_shading + shaded;
-    const Vec3<Real> flakes = grey<Real>(gain * flake_brightness);
-    return {{Workflow::paint, Masking::v_cavity, grey<Real>(gain * diffuse), flakes, flakes},
-            {coat * (Number(1) / coat_f0),
-             shaded / gain,
-             coat_alpha,
-             coat_f0,
-             {1, 1, 1},
-             coat > 0,
-             coat_shading > 0}};
-  }
-
-  /// `flakes` is the flake lobe's BRDF with F = 1, which has its visibility in it already.
-  template <class Real>
-  GLINTKIT_INLINE Real radiance(const SurfacePoint<Real>& point, Real flakes) const {
-    const Real brdf = layers<Real>().terms(point.directions, 1.0F).brdf(grey(flakes)).x;
-    return brdf * point.irradiance + ambient;
+    gain = 1 - coat_shading + shaded;
+    shading = shaded / gain;
   }
 };
-using PaintWeights = PaintWeightsOf<float>;
+
+/// Its radiance at one point is other_lobes + ndf_weight * D.
+template <class Real>
+struct ShadedPaint {
+  BrdfTerms<Real> terms;
+  Real mean_ndf;
+};
+
+/// The weights are in the photograph's units.
+struct Paint {
+  MeanLobe lobe;
+  Vec3<float> flakes, diffuse;
+  Vec3<float> ambient{0, 0, 0};  // what it shows with the light off
+  Vec3<float> coat_color{1, 1, 1};
+  float coat = 0;  // 1 for a highlight whose F0 is coat_f0
+  float coat_alpha = 0.02F;
+  float coat_shading = 0;  // 1 if a coat keeps grazing light from what lies under it
+
+  bool operator==(const Paint&) const = default;
+
+  template <class Real>
+  GLINTKIT_INLINE ShadedPaint<Real> shaded(const SurfacePoint<Real>& point) const {
+    const auto [gain, shading] = MaterialShading<float>(coat_shading);
+    const Vec3<Real> f0 = in_lanes<Real>(flakes * gain);
+    const Layers<Real> layers{
+        {Workflow::paint, Masking::v_cavity, in_lanes<Real>(diffuse * gain), f0, f0},
+        {coat, shading, coat_alpha, coat_f0, coat_color, coat > 0, coat_shading > 0}};
+    const Directions<Real> met = lobe.met(point.directions);
+    const BrdfTerms<Real> brdf = layers.terms(point.directions, lobe.visibility(met));
+    return {{brdf.other_lobes * point.irradiance + in_lanes<Real>(ambient),
+             brdf.ndf_weight * point.irradiance},
+            lobe.ndf(met)};
+  }
+};
 
 }  // namespace glintkit::detail

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "backend/support/errors.h"
 #include "host/capture/picture.h"
 #include "python/bindings/bindings.h"
 
@@ -38,8 +39,13 @@ py::dict describe(const Estimates& estimates) {
   return all;
 }
 
+py::dict describe(const Likeness& likeness) {
+  return py::dict(arg("tone") = number(likeness.tone), arg("texture") = number(likeness.texture),
+                  arg("colour") = number(likeness.colour));
+}
+
 py::dict describe(const FittedPhotograph& p) {
-  const Geometry& g = p.picture.model->frame.geometry;
+  const Geometry& g = p.picture.model->appearance.geometry;
   const auto row = [](const Vec3<float>& v) { return std::array{v.x, v.y, v.z}; };
   const auto position = [](const Position& at) { return std::array{at.x, at.y, at.z, at.w}; };
   py::list quartiles;
@@ -77,32 +83,43 @@ py::dict describe(const FittedPhotograph& p) {
 py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
                          const std::string& device, py::handle progress,
                          const std::map<std::string, std::pair<double, double>>& ranges,
-                         std::optional<bool> anisotropic, std::optional<double> coat_index) {
+                         std::optional<bool> anisotropic, std::optional<double> coat_index, const std::string& model, bool is_calibrated) {
   Capture capture;
   for (const py::handle photograph : photographs) {
     capture.push_back(photograph_of(photograph));
   }
   FitOptions options{lut.lut, Device::named(device), with_gil<const std::string&, double>(progress),
                      {},      anisotropic,           coat_index};
+  require(model == "auto" || model == "flakes" || model == "glint", "model is '", model,
+          "', but must be auto, flakes or glint");
+  if (model != "auto") {
+    options.model = model == "flakes" ? GlintModelName::flakes : GlintModelName::glint;
+  }
+  options.is_calibrated = is_calibrated;
   for (const auto& [name, range] : ranges) {
     options.ranges[name] = {range.first, range.second};
   }
   const FitResult result = without_gil([&] { return fit(capture, options); });
   py::list described;
-  py::list pictures;
   py::list blemishes;
   for (const FittedPhotograph& photograph : result.photographs) {
     described.append(describe(photograph));
-    pictures.append(photograph.picture);
     blemishes.append(
         to_numpy(std::vector(photograph.blemish_pixels), {std::ssize(photograph.blemish_pixels)}));
+  }
+  py::dict models;
+  for (const auto& [name, own] : result.models) {
+    models[name_of(name)] =
+        py::dict(arg("parameters") = describe(own.parameters), arg("colors") = describe(own.colors),
+                 arg("likeness") = describe(own.likeness), arg("misfit") = number(own.misfit),
+                 arg("pictures") = own.pictures);
   }
   return py::dict(
       arg("status") = name_of(result.status), arg("message") = result.message,
       arg("parameters") = describe(result.parameters), arg("colors") = describe(result.colors),
       arg("undetermined") = result.undetermined, arg("warnings") = result.warnings,
       arg("misfit") = number(result.misfit), arg("lobe_reach_deg") = number(result.lobe_reach_deg),
-      arg("photographs") = described, arg("pictures") = pictures, arg("blemishes") = blemishes,
+      arg("photographs") = described, arg("model") = name_of(result.model), arg("models") = models, arg("likeness") = describe(result.likeness), arg("blemishes") = blemishes,
       arg("device") = result.device);
 }
 
@@ -125,8 +142,8 @@ void bind_fit(py::module_& module) {
                       }));
   module.def("fit", fit_photographs);
   module.def("flash_picture", [](int width, int height, double fov_deg, double alpha,
-                                 double log_density, double blur, int seed) {
-    return flash_picture({width, height, fov_deg, alpha, log_density, blur, seed});
+                                 double log_density, double blur, int seed, std::optional<double> density) {
+    return flash_picture({width, height, fov_deg, alpha, log_density, blur, seed, density});
   });
 }
 

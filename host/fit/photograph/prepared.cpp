@@ -49,47 +49,39 @@ std::vector<Rectangle> tile(const Rectangle& window, Largest largest) {
   return done;
 }
 
-Block average(const PreparedPhotograph& shot, const Rectangle& area) {
-  const Photograph& photograph = shot.photograph;
-  const std::vector<float>& luminance = shot.luminance.pixels;
-  const float white = shot.luminance.white;
-  const std::int64_t step = photograph.channels == 3 ? 1 : 0;
-  Block block{.area = area};
+Block average(const PreparedPhotograph& prepared, const Rectangle& area) {
+  const std::vector<float>& luminance = prepared.luminance.pixels;
+  const Vec3<float>& whites = prepared.luminance.channel_whites;
+  Block block{};
   Vec2<double> place{0, 0};
-  area.each_pixel(shot.frame.width, [&](int x, int y, std::int64_t i) {
+  area.each_pixel(prepared.frame.width, [&](int x, int y, std::int64_t i) {
     if (!std::isnan(luminance[i])) {
+      const auto [red, green, blue] = prepared.luminance.clipped(rgb_at(prepared.given, i));
       block.pixels += 1;
       place = {place.x + x, place.y + y};
-      block.luminance += luminance[i];
-      block.clipped += luminance[i] >= white ? 1 : 0;
-      for (int c = 0; c < 3; ++c) {
-        block.rgb[c] += std::min(photograph.pixels[i * photograph.channels + c * step], 16 * white);
-      }
+      block.clipped += red == whites.x || green == whites.y || blue == whites.z ? 1 : 0;
+      block.rgb = block.rgb + Vec3<double>{red, green, blue};
     }
   });
-  for (double* sum : {&place.x, &place.y, &block.luminance, &block.clipped, &block.rgb[0],
-                      &block.rgb[1], &block.rgb[2]}) {
-    *sum /= block.pixels;
-  }
+  place = place * (1 / block.pixels);
+  block.rgb = block.rgb * (1 / block.pixels);
+  block.luminance = detail::luminance(block.rgb);
+  block.clipped /= block.pixels;
   block.centre = {static_cast<float>(place.x + 0.5), static_cast<float>(place.y + 0.5)};
   Rectangle{area.x + 1, area.y + area.height / 2, area.width - 2, 1}.each_pixel(
-      shot.frame.width, [&](int, int, std::int64_t i) {
+      prepared.frame.width, [&](int, int, std::int64_t i) {
         block.roughness += abs(luminance[i] - (luminance[i - 1] + luminance[i + 1]) / 2) /
                            (block.luminance * (area.width - 2));
       });
-  const Rectangle& window = shot.frame.window;
-  block.patch = (area.y - window.y) * PreparedPhotograph::patches_a_side / window.height *
-                    PreparedPhotograph::patches_a_side +
-                (area.x - window.x) * PreparedPhotograph::patches_a_side / window.width;
   return block;
 }
 
 template <class Largest>
-std::vector<Block> blocks_of(const PreparedPhotograph& shot, Largest largest) {
-  const std::vector<Rectangle> areas = tile(shot.frame.window, largest);
+std::vector<Block> blocks_of(const PreparedPhotograph& prepared, Largest largest) {
+  const std::vector<Rectangle> areas = tile(prepared.frame.window, largest);
   std::vector<Block> blocks(areas.size());
   parallel_for_each(std::ssize(areas), 16,
-                    [&](std::int64_t i) { blocks[i] = average(shot, areas[i]); });
+                    [&](std::int64_t i) { blocks[i] = average(prepared, areas[i]); });
   std::erase_if(blocks, [](const Block& block) { return block.pixels == 0; });
   return blocks;
 }
@@ -106,11 +98,11 @@ Vec2<float> centre_above(const std::vector<Block>& blocks, double threshold) {
 }  // namespace
 
 PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur)
-    : photograph(photograph), luminance(luminance_of(photograph)) {
+    : given(photograph), luminance(luminance_of(photograph)), geometry(geometry_of(photograph.rig)) {
   const Rig& rig = photograph.rig;
   const double widest = max(std::max(rig.width, rig.height) / 400.0, max(blur, 5.0));
-  frame = {geometry_of(rig), rig.width, rig.height,
-           min(static_cast<float>(widest), Lens::largest_blur), window_on(photograph)};
+  frame = {rig.width, rig.height, photograph.channels,
+           min(static_cast<float>(widest), LensBlur::largest), window_on(photograph)};
 
   const double side = std::sqrt(static_cast<double>(frame.window.width) * frame.window.height);
   const auto survey = [&] {
@@ -124,8 +116,9 @@ PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur
     noise_ceiling = std::clamp(quantile_of(even, &Block::roughness, 0.25), 2e-3, 1.0);
     brightest = centre_above(even, (typical + level(0.998)) / 2);
   };
+  blemishes.leave_out_foreign_areas(photograph, luminance, frame);
   survey();
-  blemishes = leave_out_blemishes(luminance, frame, rig.has_free_pose(), brightest);
+  blemishes.leave_out_dust_and_scratches(luminance, frame, geometry, rig.has_free_pose(), brightest);
   if (!blemishes.pixels.empty()) {
     survey();
   }
@@ -133,12 +126,21 @@ PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur
     return std::clamp(std::hypot(x - brightest.x, y - brightest.y) / 3, side / 200, side / 15);
   });
   for (const Block& block : blocks) {
-    require(surface_point(frame.geometry, block.centre.x, block.centre.y).irradiance > 0,
+    require(surface_point(geometry, block.centre.x, block.centre.y).irradiance > 0,
             "by the geometry given, the pixel at (", std::lround(block.centre.x), ", ",
             std::lround(block.centre.y),
             ") is unlit or off the sample; check the light and the "
             "radii, or mask that part");
   }
+}
+
+double PreparedPhotograph::clipped_fraction() const {
+  double clipped = 0, pixels = 0;
+  for (const Block& block : blocks) {
+    clipped += block.clipped * block.pixels;
+    pixels += block.pixels;
+  }
+  return clipped / pixels;
 }
 
 }  // namespace glintkit::detail

@@ -11,24 +11,20 @@ namespace glintkit::detail {
 
 /// The means of a small rectangle's pixels, where they are in use.
 struct Block {
-  Rectangle area;
   Vec2<float> centre;
   double pixels;
   double luminance;
-  double clipped;
+  double clipped;  // the share that is, in any channel
   double roughness;  // the fine contrast along its middle row
-  Rgb rgb;
-  int patch;  // blocks of one patch may share an error
+  Vec3<double> rgb;
 };
 
 struct PreparedPhotograph {
-  static constexpr int patches_a_side = 6;
-  static constexpr int patches = patches_a_side * patches_a_side;
-
-  const Photograph& photograph;
+  const Photograph& given;
   Luminance luminance;
   Blemishes blemishes;           // NaN in the luminance, as masked pixels are
-  Frame frame;                   // as the rig has it, and with a window on the pixels in use
+  Geometry geometry;  // as the rig has it
+  Frame frame;  // with a window on the pixels in use
   std::vector<Block> blocks;     // small near the highlight, large far from it
   Vec2<float> brightest;         // where
   double dark, typical, bright;  // quantiles of the mean brightness
@@ -36,6 +32,8 @@ struct PreparedPhotograph {
 
   /// `blur` is the widest that a user asked for.
   PreparedPhotograph(const Photograph& photograph, double blur);
+
+  double clipped_fraction() const;
 
   /// The range of `slope(point)` over the blocks.
   template <class Slope>
@@ -52,18 +50,6 @@ struct PreparedPhotograph {
     return span(geometry, [](const SurfacePoint<float>& point) { return point.slope(); });
   }
 };
-
-/// `measure(patch)` leaves that patch out of every photograph, and none for -1.
-template <class Measure>
-Estimate jackknife(Measure measure) {
-  const double value = measure(-1);
-  double variance = 0;
-  for (int patch = 0; patch < PreparedPhotograph::patches; ++patch) {
-    variance += square(measure(patch) - value);
-  }
-  const double reach = 2.1 * std::sqrt(variance);
-  return {value, value - reach, value + reach};
-}
 
 /// A photograph whose slopes span less shows one point of the lobe, and not its shape.
 inline constexpr double least_slope_span = 0.02;

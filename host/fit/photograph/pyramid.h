@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "backend/simulation/simulator.h"
+#include "backend/simulation/frame.h"
 #include "backend/support/threads.h"
 
 namespace glintkit::detail {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/fit/photograph/pyramid.h"
+#include "model/photograph/geometry.h"
 
 namespace glintkit::detail {
 

@@ -9,7 +9,7 @@ namespace {
 
 using Eigen::Index;
 
-/// With the value at x given, each axis takes one step, towards the side with more room.
+/// With the value at x given, each axis takes one step, or one back if it has no room ahead.
 MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
                   double difference, const VectorXd* at_x) {
   std::vector<Index> axes;
@@ -23,9 +23,12 @@ MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds
   for (Index column = 0; column < points.cols(); ++column) {
     const Index axis = axes[column / sides];
     const double room_above = bounds.high[axis] - x[axis];
-    const bool up = sides == 2 ? column % 2 == 0
-                               : room_above >= std::min(difference, x[axis] - bounds.low[axis]);
-    points(axis, column) += up ? difference : -difference;
+    const double room_below = x[axis] - bounds.low[axis];
+    const double room_ahead = difference > 0 ? room_above : room_below;
+    const bool is_ahead =
+        sides == 2 ? column % 2 == 0
+                   : room_ahead >= std::min(std::abs(difference), std::max(room_above, room_below));
+    points(axis, column) += is_ahead ? difference : -difference;
     points.col(column) = bounds.clamped(points.col(column));
   }
   const MatrixXd values = function(points);
@@ -42,38 +45,57 @@ MatrixXd jacobian(const BatchFunction& function, const VectorXd& x, const Bounds
   return slopes;
 }
 
-/// The damped Gauss-Newton step within a box. It heads for the optimum until an axis meets its
-/// wall, holds that axis, and solves again for the others, so the predicted cost only falls.
 VectorXd damped_step(const MatrixXd& slopes, const VectorXd& residual, double damping,
                      const Bounds& box) {
   MatrixXd normal = slopes.transpose() * slopes;
   normal.diagonal() = normal.diagonal() * (1 + damping) +
                       VectorXd::Constant(normal.rows(), 1e-9 * normal.diagonal().mean() + 1e-30);
-  const VectorXd downhill = -slopes.transpose() * residual;
-  std::vector<Index> free;
-  for (Index axis = 0; axis < downhill.size(); ++axis) {
-    if (downhill[axis] > 0 ? box.high[axis] > 0 : box.low[axis] < 0) {
-      free.push_back(axis);
-    }
-  }
-  VectorXd step = VectorXd::Zero(downhill.size());
-  while (!free.empty()) {
-    const VectorXd remaining = downhill - normal * step;
-    const VectorXd move = MatrixXd(normal(free, free)).ldlt().solve(VectorXd(remaining(free)));
-    const VectorXd room = (move.array() > 0).select(box.high(free), box.low(free)) - step(free);
-    Index first_wall = 0;
-    const double share =
-        (move.array() == 0).select(1, room.array() / move.array()).minCoeff(&first_wall);
-    step(free) += std::min(share, 1.0) * move;
-    if (!(share < 1)) {
-      break;
-    }
-    free.erase(free.begin() + first_wall);
-  }
-  return box.clamped(step);
+  return minimize_quadratic(normal, -slopes.transpose() * residual, box);
 }
 
 }  // namespace
+
+VectorXd minimize_quadratic(const MatrixXd& matrix, const VectorXd& downhill, const Bounds& box) {
+  constexpr int most_releases = 4;
+  VectorXd x = box.clamped(VectorXd::Zero(downhill.size()));
+  std::vector<Index> free;
+  for (int release = 0; release < most_releases; ++release) {
+    const std::size_t before = free.size();
+    const VectorXd slope = downhill - matrix * x;
+    for (Index axis = 0; axis < x.size(); ++axis) {
+      const bool has_room = slope[axis] > 0 ? x[axis] < box.high[axis] : x[axis] > box.low[axis];
+      if (has_room && std::ranges::count(free, axis) == 0) {
+        free.push_back(axis);
+      }
+    }
+    if (free.size() == before) {
+      break;
+    }
+    // It heads for the optimum until an axis meets its wall, holds that axis, and solves again.
+    while (!free.empty()) {
+      const VectorXd remaining = downhill - matrix * x;
+      const VectorXd move = MatrixXd(matrix(free, free)).ldlt().solve(VectorXd(remaining(free)));
+      const VectorXd walls = (move.array() > 0).select(box.high(free), box.low(free));
+      Index first_wall = 0;
+      const double share = (move.array() == 0)
+                               .select(1, (walls - x(free)).array() / move.array())
+                               .minCoeff(&first_wall);
+      x(free) += std::min(share, 1.0) * move;
+      if (!(share < 1)) {
+        break;
+      }
+      x[free[first_wall]] = walls[first_wall];
+      free.erase(free.begin() + first_wall);
+    }
+  }
+  return box.clamped(x);
+}
+
+MatrixXd forward_jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
+                          double difference) {
+  const VectorXd at_x = function(x);
+  return jacobian(function, x, bounds, difference, &at_x);
+}
 
 MatrixXd central_jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
                           double difference) {

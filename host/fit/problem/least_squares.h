@@ -17,11 +17,6 @@ struct Bounds {
 
   /// The point within them that is nearest to x.
   VectorXd clamped(const VectorXd& x) const { return x.cwiseMax(low).cwiseMin(high); }
-  /// Their part that lies within `reach` of x on every axis.
-  Bounds near(const VectorXd& x, double reach) const {
-    return {low.cwiseMax((x.array() - reach).matrix()),
-            high.cwiseMin((x.array() + reach).matrix())};
-  }
 };
 
 struct LeastSquaresOptions {
@@ -41,6 +36,12 @@ struct LeastSquaresSummary {
 /// The column of a held parameter is zero.
 MatrixXd central_jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
                           double difference);
+MatrixXd forward_jacobian(const BatchFunction& function, const VectorXd& x, const Bounds& bounds,
+                          double difference);
+
+/// The x in the box with the least x' matrix x / 2 - x' downhill, by the active-set method. The
+/// matrix is positive definite.
+VectorXd minimize_quadratic(const MatrixXd& matrix, const VectorXd& downhill, const Bounds& box);
 
 LeastSquaresSummary minimize(const BatchFunction& residuals, const VectorXd& start,
                              const Bounds& bounds, const LeastSquaresOptions& options = {});

@@ -1,27 +1,90 @@
-// A named vector of parameters, and the optimiser's coordinates for it.
+// The vector of parameters, the optimiser's coordinates for it, and which of them a hypothesis frees.
 #pragma once
 
+#include <glintkit/fit.h>
+
 #include <algorithm>
+#include <bitset>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include <glintkit/fit.h>
 #include "host/fit/problem/least_squares.h"
+#include "model/photograph/appearance.h"
 
 namespace glintkit::detail {
 
-/// Which part of the fit a parameter belongs to.
+/// What a parameter changes.
 enum class Role : std::uint8_t {
-  pose,     // where the highlight is, and its shape: from block means, before the rings are laid
-  lobes,    // the mean image of the paint
-  camera,   // what the camera and the room do to that
-  texture,  // what lies on top of it
-  tilt,     // of real flakes: from block means, afterwards
+  pose,     // where the highlight is, and its shape
+  mean,     // the rest of the mean image
+  texture,  // how the texture is recorded
+  drawn,    // which sparkles there are
+};
+
+/// A group of parameters that stay at their starts unless the photographs need them.
+enum class Term : std::uint8_t {
+  always,
+  coat,
+  tail,
+  smooth_share,
+  tint,
+  pattern,
+  coat_shading,
+  falloff,
+  ambient,
+  tone,
+  skirt,
+  mosaic,
+  processing,
+  count,
+};
+
+class Terms {
+ public:
+  Terms(std::initializer_list<Term> terms = {}) {
+    for (const Term term : terms) {
+      *this = with(term, true);
+    }
+  }
+  static Terms all() {
+    Terms terms;
+    terms.bits_.set();
+    return terms;
+  }
+
+  bool has(Term term) const { return bits_[static_cast<std::size_t>(term)]; }
+  Terms with(Term term, bool is_there) const {
+    Terms changed = *this;
+    changed.bits_[static_cast<std::size_t>(term)] = is_there;
+    return changed;
+  }
+  bool operator==(const Terms&) const = default;
+
+ private:
+  std::bitset<static_cast<std::size_t>(Term::count)> bits_;
+};
+
+/// Which hypotheses have a parameter. The first three are by TextureModel.
+namespace users {
+inline constexpr unsigned flakes = 1, glint = 2, pattern = 4, textures = 7;
+inline constexpr unsigned apparent = 8, buried = 16, lobes = 24;
+}  // namespace users
+
+/// One explanation of a capture.
+struct Hypothesis {
+  TextureModel model;
+  Terms terms;
+  /// These stay as they are, whether or not they are there.
+  Terms pinned;
+  /// The flakes lie under a coat that refracts, and their slopes are those inside it.
+  bool is_buried = false;
+
+  Hypothesis with(const Terms& others) const { return {model, others, pinned, is_buried}; }
+  Hypothesis with_everything_free() const { return {model, Terms::all(), {}, is_buried}; }
 };
 
 struct Parameter {
-  std::string name;
+  std::string name;  // empty for one that users neither set nor read
   Role role;
   double low, high;
   /// One unit of the coordinate: large enough for a finite difference to rise above the noise.
@@ -29,85 +92,68 @@ struct Parameter {
   /// If set, the coordinate is the log of value + this, so the parameter can still reach zero.
   std::optional<double> log_offset;
   double start;
-  /// What is known before the fit: a standard deviation about the start, in steps.
+  /// What is known before the fit: a standard deviation about the start, in the units of `step`.
   double prior = INFINITY;
-  /// It stays at its start unless the photographs clearly need it.
-  bool is_optional = false;
+  Term term = Term::always;
+  unsigned textures = users::textures, lobes = users::lobes;
+  /// For an amplitude that adds in quadrature: the coordinate is taken from its square.
+  bool is_squared = false;
   bool is_limited_by_user = false;
 
   bool is_held() const { return low == high; }
-
-  double coordinate(double value) const {
-    return (log_offset ? std::log(value + *log_offset) : value) / step;
-  }
-  double value(double coordinate) const {
-    const double raw = log_offset ? std::exp(coordinate * step) - *log_offset : coordinate * step;
-    // Rounding must not take a parameter off its bound or its start.
-    return coordinate <= this->coordinate(low)     ? low
-           : coordinate == this->coordinate(start) ? start
-                                                   : std::clamp(raw, low, high);
-  }
+  bool belongs_to(const Hypothesis& hypothesis) const;
+  double coordinate(double value) const;
+  double value(double coordinate) const;
 };
 
-using Names = std::vector<std::string>;
-
-inline bool is_of_coat(const std::string& name) { return name.starts_with("coat"); }
-
-/// A point in the coordinates, and its covariance scaled so that the roots reach the ends of 95%
-/// intervals.
-struct Solution {
-  VectorXd x;
-  MatrixXd spread;
-
-  /// Of a positive function of x.
-  Estimate derived(const std::function<double(const VectorXd&)>& function) const;
+/// Stands for one parameter of a Parameters.
+struct Handle {
+  Eigen::Index index = -1;
 };
 
 class Parameters {
  public:
-  void add(Parameter parameter);
+  Handle add(Parameter parameter);
+  /// From now on it has this value.
+  void hold(Handle handle, double value);
 
-  bool has(std::string_view name) const;
-  Eigen::Index index(std::string_view name) const;
-  const Parameter& operator[](std::string_view name) const { return list_[index(name)]; }
+  const Parameter& operator[](Handle handle) const { return list_[handle.index]; }
   const std::vector<Parameter>& list() const { return list_; }
 
-  /// The names of those that `test` accepts.
-  template <class Test>
-  Names where(Test test) const {
-    Names names;
-    for (const Parameter& parameter : list_) {
-      if (std::invoke(test, parameter)) {
-        names.push_back(parameter.name);
-      }
-    }
-    return names;
+  double get(const VectorXd& x, Handle handle) const {
+    return (*this)[handle].value(x[handle.index]);
   }
-  Names in(std::initializer_list<Role> roles) const;
-
-  double get(const VectorXd& x, std::string_view name) const;
-  VectorXd with(VectorXd x, std::string_view name, double value) const;
-  Estimate estimate(const Solution& solution, std::string_view name) const;
+  VectorXd with(VectorXd x, Handle handle, double value) const;
 
   const VectorXd& start() const { return start_; }
-  const Bounds& bounds() const { return bounds_; }
 
-  /// The bounds with these parameters held where x has them.
-  Bounds holding(Bounds bounds, const VectorXd& x, const Names& names) const;
-  /// The bounds with these parameters given their whole range.
-  Bounds freeing(Bounds bounds, const Names& names) const;
-  /// Bounds that hold all others where x has them.
-  Bounds only(const VectorXd& x, const Names& names) const { return freeing({x, x}, names); }
+  /// x with the terms that the hypothesis lacks at their starts.
+  VectorXd within(const Hypothesis& hypothesis, VectorXd x) const;
+  /// The ranges of the parameters that the hypothesis frees. The others stay where `within` has them.
+  Bounds bounds(const Hypothesis& hypothesis, const VectorXd& x) const;
+  /// Of those, only the ones that `test` accepts stay free.
+  template <class Test>
+  Bounds bounds(const Hypothesis& hypothesis, const VectorXd& x, Test test) const {
+    Bounds narrower = bounds(hypothesis, x);
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+      if (narrower.low[i] < narrower.high[i] && !test(list_[i])) {
+        narrower.low[i] = narrower.high[i] = x[i];
+      }
+    }
+    return narrower;
+  }
 
+  /// The terms that the hypothesis could have or lack.
+  std::vector<Term> open_terms(const Hypothesis& hypothesis) const;
+
+  /// One over each prior's standard deviation, in the coordinates.
+  const VectorXd& prior_weights() const { return prior_weights_; }
   /// The residuals at these points, with those of the priors below them.
   MatrixXd with_priors(const MatrixXd& residuals, const MatrixXd& points) const;
-  /// Bounds act as a wide prior too, which is all that limits a parameter that changes nothing.
-  VectorXd prior_precision(const Bounds& bounds) const;
 
  private:
   std::vector<Parameter> list_;
   VectorXd start_, prior_weights_;
-  Bounds bounds_;
 };
 
 }  // namespace glintkit::detail

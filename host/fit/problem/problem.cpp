@@ -3,14 +3,18 @@
 #include <numbers>
 
 #include "backend/support/errors.h"
+#include "host/fit/photograph/glint_angle.h"
 #include "host/materials/parameter_table.h"
 
 namespace glintkit::detail {
 namespace {
 
 constexpr double least_alpha = 0.01;
-constexpr double skirt_ratio = 0.1;
-constexpr double least_blur = 0.3;
+/// A coat is sharper than the flakes under it. A wider one would stand in for smooth flakes.
+constexpr double widest_coat = 0.08;
+constexpr double highlight_slope = 0.04;
+constexpr double grazing_cosine = 0.55;  // only lower angles show a coat's shading
+constexpr double no_prior = INFINITY;
 constexpr Range not_negative{0, 1e30};
 
 std::map<std::string, Range> in_terms_of_alpha(std::map<std::string, Range> ranges) {
@@ -23,18 +27,42 @@ std::map<std::string, Range> in_terms_of_alpha(std::map<std::string, Range> rang
   return ranges;
 }
 
+Parameter squared(Parameter parameter) {
+  parameter.is_squared = true;
+  return parameter;
+}
+
+Parameter only_of(unsigned textures, Parameter parameter, unsigned lobes = users::lobes) {
+  parameter.textures = textures;
+  parameter.lobes = lobes;
+  return parameter;
+}
+
 }  // namespace
 
-FitProblem::FitProblem(const std::vector<PreparedPhotograph>& shots, const FitOptions& options)
-    : poses(shots.size(), Pose::tilted),
-      shots_(shots),
+FitProblem::FitProblem(const std::vector<PreparedPhotograph>& photographs,
+                       const FitOptions& options)
+    : photographs(photographs),
+      options(options),
+      of_photograph(photographs.size()),
+      poses(photographs.size(), Pose::tilted),
+      shows_highlight(least_slope() < highlight_slope),
       ranges_(in_terms_of_alpha(options.ranges)),
-      pixel_size_(pixel_size(shots[0].frame.geometry, shots[0].frame.window.centre())) {
-  for (std::size_t i = 0; i < shots.size(); ++i) {
-    add_photograph(i);
-    add_camera(shots[i]);
+      pixel_size_(pixel_size(photographs[0].geometry, photographs[0].frame.window.centre())) {
+  for (const PreparedPhotograph& each : photographs) {
+    is_in_color |= each.frame.channels == 3;
+    lamp_deg = lamp_deg ? lamp_deg : each.given.lamp_deg;
   }
-  add_paint(options);
+  // In this order, most columns of a Jacobian reuse the blurred texture of the one before.
+  for (std::size_t i = 0; i < photographs.size(); ++i) {
+    add_photograph(i);
+  }
+  add_lobes();
+  add_colors();
+  for (std::size_t i = 0; i < photographs.size(); ++i) {
+    add_blur(i);
+  }
+  add_textures();
   for (const auto& [name, range] : ranges_) {
     std::string known;
     for (const std::string& other : accepted_) {
@@ -45,39 +73,17 @@ FitProblem::FitProblem(const std::vector<PreparedPhotograph>& shots, const FitOp
   }
 }
 
-std::string FitProblem::own(std::string_view name, std::size_t owner) {
-  return owner == 0 ? std::string(name) : std::string(name) + "_" + std::to_string(owner + 1);
-}
-
-Names FitProblem::of_each(std::string_view name) const {
-  Names names;
-  for (std::size_t shot = 0; shot < shots_.size(); ++shot) {
-    if (parameters_.has(own(name, shot))) {
-      names.push_back(own(name, shot));
-    }
-  }
-  return names;
-}
-
-bool FitProblem::is_defocused(const VectorXd& x) const {
-  return std::ranges::all_of(of_each("blur_px"), [&](const std::string& name) {
-    const Parameter& blur = parameters_[name];
-    return !blur.is_limited_by_user && parameters_.get(x, name) > 0.97 * blur.high;
-  });
-}
-
 bool FitProblem::spans_less_than(double slope) const {
-  return std::ranges::all_of(shots_, [&](const PreparedPhotograph& shot) {
-    const Range own = shot.slopes(shot.frame.geometry);
+  return std::ranges::all_of(photographs, [&](const PreparedPhotograph& each) {
+    const Range own = each.slopes(each.geometry);
     return own.high - own.low < slope;
   });
 }
 
 double FitProblem::least_slope() const {
   double least = INFINITY;
-  for (const PreparedPhotograph& shot : shots_) {
-    least =
-        min(least, shot.photograph.rig.has_free_pose() ? 0 : shot.slopes(shot.frame.geometry).low);
+  for (const PreparedPhotograph& each : photographs) {
+    least = min(least, each.given.rig.has_free_pose() ? 0 : each.slopes(each.geometry).low);
   }
   return least;
 }
@@ -86,16 +92,29 @@ double FitProblem::density_at_level(double lut_level) const {
   return 2 * (lut_level * std::numbers::ln2 - std::log(pixel_size_));
 }
 
-void FitProblem::add(Parameter parameter, std::optional<std::size_t> owner,
-                     std::optional<Range> allowed) {
+double FitProblem::count_lighting(double flakes) const {
+  const double angle_deg =
+      std::hypot(parameters[paint.glint_angle_deg].start, lamp_deg.value_or(0) / 4);
+  return flakes * square(parameters[paint.alpha].start / (angle_deg * pi / 180 * pixel_size_));
+}
+
+double FitProblem::coat_unit() const { return coat_f0 * (options.is_calibrated ? 1 : pi); }
+
+Handle FitProblem::add(Parameter parameter, std::optional<std::size_t> owner,
+                       std::optional<Range> allowed) {
+  if (parameter.name.empty()) {
+    return parameters.add(std::move(parameter));
+  }
   const Range limits = allowed.value_or(Range{parameter.low, parameter.high});
-  Names spellings{parameter.name};
+  std::vector spellings{parameter.name};
   if (owner) {
     spellings.push_back(text(parameter.name, "_", *owner + 1));
-    parameter.name = own(parameter.name, *owner);
+    parameter.name = spellings[*owner == 0 ? 0 : 1];
   }
-  if (parameters_.has(parameter.name)) {
-    return;
+  const std::vector<Parameter>& list = parameters.list();
+  if (const auto found = std::ranges::find(list, parameter.name, &Parameter::name);
+      found != list.end()) {
+    return {found - list.begin()};
   }
   for (const std::string& spelling : spellings) {
     if (std::ranges::count(accepted_, spelling) == 0) {
@@ -105,195 +124,223 @@ void FitProblem::add(Parameter parameter, std::optional<std::size_t> owner,
       parameter.low = in_range(spelling.c_str(), given->second.low, limits.low, limits.high);
       parameter.high = in_range(spelling.c_str(), given->second.high, parameter.low, limits.high);
       parameter.is_limited_by_user = true;
-      parameter.is_optional = false;
-      parameter.prior = INFINITY;
+      parameter.term = Term::always;
+      parameter.prior = no_prior;
     }
   }
-  parameters_.add(std::move(parameter));
+  return parameters.add(std::move(parameter));
 }
 
-void FitProblem::add_photograph(std::size_t index) {
-  const PreparedPhotograph& shot = shots_[index];
-  const Photograph& photograph = shot.photograph;
-  if (photograph.rig.has_free_pose()) {
-    const double width = shot.frame.width;
-    const double height = shot.frame.height;
-    const double step = max(width, height) / 500;
-    add({"highlight_x_px", Role::pose, -width / 2, 1.5 * width, step, {}, shot.brightest.x}, index);
-    add({"highlight_y_px", Role::pose, -height / 2, 1.5 * height, step, {}, shot.brightest.y},
-        index);
+Handle FitProblem::add_if(bool applies, Parameter parameter, std::optional<std::size_t> owner,
+                          std::optional<Range> allowed) {
+  if (!applies) {
+    parameter.name.clear();
+    parameter.low = parameter.high = parameter.start;
   }
+  return add(std::move(parameter), owner, allowed);
+}
+
+// Each row is: name, role, low, high, step, log offset, start, prior, term.
+
+void FitProblem::add_photograph(std::size_t index) {
+  const PreparedPhotograph& prepared = photographs[index];
+  const Photograph& given = prepared.given;
+  PhotographHandles& own = of_photograph[index];
+  const double width = given.rig.width, height = given.rig.height, step = max(width, height) / 500;
+  const auto [x, y] = prepared.brightest;
+  const bool is_free = given.rig.has_free_pose();
+  own.highlight_x =
+      add_if(is_free, {"highlight_x_px", Role::pose, -width / 2, 1.5 * width, step, {}, x}, index);
+  own.highlight_y = add_if(
+      is_free, {"highlight_y_px", Role::pose, -height / 2, 1.5 * height, step, {}, y}, index);
 
   // One photograph sets the unit of brightness: the first whose exposure is known, or the first.
   const auto known = std::ranges::find_if(
-      shots_, [](const PreparedPhotograph& each) { return each.photograph.exposure.has_value(); });
-  const PreparedPhotograph& unit = known == shots_.end() ? shots_.front() : *known;
-  const double exposure = photograph.exposure.value_or(unit.photograph.exposure.value_or(1) *
-                                                       shot.bright / unit.bright);
+      photographs, [](const PreparedPhotograph& each) { return each.given.exposure.has_value(); });
+  const PreparedPhotograph& unit = known == photographs.end() ? photographs.front() : *known;
+  const double exposure =
+      given.exposure.value_or(unit.given.exposure.value_or(1) * prepared.bright / unit.bright);
   in_range("an exposure", exposure, 1e-20, 1e20);
-  const double error = photograph.exposure ? photograph.exposure_error : INFINITY;
-  const double room = &shot == &unit || error == 0 ? 1 : 1e6;
-  add({"exposure", Role::lobes, exposure / room, exposure * room, 0.03, 0, exposure,
-       room > 1 ? error / 0.03 : INFINITY},
-      index, Range{1e-20, 1e20});
+  const double error = given.exposure && given.exposure_error > 0 ? given.exposure_error : no_prior;
+  const double room = &prepared == &unit || (given.exposure && given.exposure_error == 0) ? 1 : 1e6;
+  own.exposure =
+      add({"exposure", Role::mean, exposure / room, exposure * room, 0.03, 0, exposure, error},
+          index, Range{1e-20, 1e20});
 
-  const double typical = shot.typical;
-  const double noise = shot.noise_ceiling;
-  add({"blur_px", Role::texture, least_blur, shot.frame.max_blur, 0.05, 0, 1}, index,
-      Range{0.1, Lens::largest_blur});
-  add({"shot_noise", Role::texture, 0, typical, 0.1, 1e-5 * typical, 0.3 * square(noise) * typical},
+  const double typical = prepared.typical, noise = prepared.noise_ceiling * typical;
+  own.shot_noise = add(
+      {"shot_noise", Role::texture, 0, typical, 0.1, 1e-5 * typical, 0.3 * noise * noise / typical},
       index, not_negative);
-  add({"read_noise", Role::texture, 0, typical, 0.1, 0.3 * noise * typical, 0.2 * noise * typical},
-      index, not_negative);
+  own.read_noise =
+      add(squared({"read_noise", Role::texture, 0, typical, 0.2, square(0.1 * noise), 0.2 * noise}),
+          index, not_negative);
+
+  const auto camera = static_cast<std::size_t>(in_range("a camera's number", given.camera, 0, 1e6));
+  const bool has_color = given.channels == 3, is_processed = given.is_display_encoded;
+  own.falloff = add_if(!given.is_flat_fielded,
+                       {"falloff", Role::mean, 0, 0.95, 0.03, {}, 0, 0.35, Term::falloff}, camera);
+  own.color_noise =
+      add_if(has_color, squared({"color_noise", Role::texture, 0, 6, 0.15, 0.1, 1}), camera);
+  const double mosaic = given.is_demosaiced ? 1 : 0;
+  own.mosaic = add_if(
+      has_color, {"mosaic", Role::texture, mosaic, 1, 0.1, {}, mosaic, no_prior, Term::mosaic},
+      camera, Range{0, 1});
+  // These priors span what cameras do to their JPEGs.
+  const auto processed = [&](const Parameter& row) { return add_if(is_processed, row, camera); };
+  own.tone_contrast =
+      processed({"tone_contrast", Role::mean, 0.5, 2, 0.04, 0, 1, 0.15, Term::tone});
+  own.tone_shoulder = processed({"tone_shoulder", Role::mean, 0, 20, 0.1, 1, 0, 0.8, Term::tone});
+  own.sharpening =
+      processed({"sharpening", Role::texture, -0.9, 5, 0.08, 1, 0, 0.6, Term::processing});
+  own.sharpening_px = processed({"sharpening_px", Role::texture, 0.5, Processing::largest_radius,
+                                 0.08, 0, 1.2, 0.4, Term::processing});
+  own.denoising = processed(
+      squared({"denoising", Role::texture, 0, 0.1, 0.3, 4e-6, 0, no_prior, Term::processing}));
+  own.chroma_smoothing = add_if(
+      is_processed && has_color,
+      {"chroma_smoothing", Role::texture, 0, 1, 0.08, {}, 0, no_prior, Term::processing}, camera);
 }
 
-void FitProblem::add_camera(const PreparedPhotograph& shot) {
-  const Photograph& photograph = shot.photograph;
-  const auto camera =
-      static_cast<std::size_t>(in_range("a camera's number", photograph.camera, 0, 1e6));
-  add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25 / 0.1}, camera);
-  if (!photograph.is_flat_fielded) {
-    add({"falloff", Role::camera, 0, 0.95, 0.03, {}, 0, 0.35 / 0.03, true}, camera);
-  }
-  if (photograph.is_display_encoded) {
-    // These priors span the curves that cameras put on their JPEGs.
-    add({"tone_contrast", Role::camera, 0.5, 2, 0.04, 0, 1, 0.15 / 0.04, true}, camera);
-    add({"tone_shoulder", Role::camera, 0, 20, 0.2, 1, 0, 0.8 / 0.2, true}, camera);
-  }
-}
-
-void FitProblem::add_paint(const FitOptions& options) {
-  double bright = 0;
-  double dark = INFINITY;
-  double typical = INFINITY;
-  for (std::size_t i = 0; i < shots_.size(); ++i) {
-    const double exposure = parameters_[own("exposure", i)].start;
-    bright = max(bright, shots_[i].bright / exposure);
-    dark = min(dark, shots_[i].dark / exposure);
-    typical = min(typical, shots_[i].typical / exposure);
+void FitProblem::add_lobes() {
+  double bright = 0, dark = INFINITY, typical = INFINITY, least_cosine = 1;
+  for (std::size_t i = 0; const PreparedPhotograph& each : photographs) {
+    const double exposure = parameters[of_photograph[i++].exposure].start;
+    bright = max(bright, each.bright / exposure);
+    dark = min(dark, each.dark / exposure);
+    typical = min(typical, each.typical / exposure);
+    const auto cosine = [](const SurfacePoint<float>& point) {
+      return min(point.directions.l.z, point.directions.v.z);
+    };
+    least_cosine = min(least_cosine, each.span(each.geometry, cosine).low);
   }
   const double lobe = bright / 4;  // a lobe of this weight is about as bright as the highlight
-  add({"ambient", Role::camera, 0, bright, 0.05 * dark, {}, 0, 0.7 / 0.05, true}, {}, not_negative);
-  add({"diffuse", Role::lobes, 0, 100 * bright, 0.03, 0.1 * typical, pi * dark}, {}, not_negative);
-  if (shows_highlight()) {
-    add({"coat", Role::lobes, 0, 1e4 * lobe, 0.15, 1e-3 * lobe, 0}, {}, not_negative);
-  } else {
-    // A GGX skirt of this weight is as bright as the photograph nearest to the highlight.
-    const double skirt = bright * 4 * pi * square(square(least_slope()) / (0.2 * skirt_ratio));
-    add({"coat", Role::lobes, 0, 30 * skirt, 0.03 * skirt, {}, 0}, {}, not_negative);
-  }
-  if (ranges_.contains("coat_alpha")) {
-    add({"coat_alpha", Role::lobes, 1e-4, 1, 0.1, 0, 0.02});
-  } else {
-    // A coat is sharper than the flakes under it. Left free, it would stand in for smooth flakes.
-    is_coat_a_skirt_ = !shows_highlight() && !ranges_.contains("coat");
-    parameters_.add(is_coat_a_skirt_
-                        ? Parameter{"coat_ratio", Role::lobes, 0.03, 0.5, 0.02, {}, skirt_ratio}
-                        : Parameter{"coat_ratio", Role::lobes, 0.01, 0.5, 0.1, 0, 0.1, 0.5 / 0.1});
-    accepted_.emplace_back("coat_alpha");
-  }
-  // Only grazing angles show it.
-  const bool is_grazed = std::ranges::any_of(shots_, [](const PreparedPhotograph& shot) {
-    return shot.span(shot.frame.geometry,
-                     [](const SurfacePoint<float>& point) {
-                       return min(point.directions.l.z, point.directions.v.z);
-                     })
-               .low < 0.55;
-  });
-  const double shading = options.coat_index.value_or(1) > 1 ? 1 : 0;
-  const bool is_known = options.coat_index || !is_grazed;
-  add({"coat_shading",
-       Role::camera,
-       shading,
-       is_known ? shading : 1,
-       0.1,
-       {},
-       shading,
-       INFINITY,
-       !is_known},
-      {}, Range{0, 1});
-  add({"flake_brightness", Role::lobes, 0, 1e4 * lobe, 0.03, 1e-3 * lobe, lobe}, {}, not_negative);
+  paint.flake_brightness = add(
+      {"flake_brightness", Role::mean, 0, 1e4 * lobe, 0.03, 1e-3 * lobe, lobe}, {}, not_negative);
+  paint.diffuse = add({"diffuse", Role::mean, 0, 100 * bright, 0.03, 0.1 * typical, pi * dark}, {},
+                      not_negative);
+  paint.ambient =
+      add({"ambient", Role::mean, 0, bright, 0.05 * dark, {}, 0, 0.7 * dark, Term::ambient}, {},
+          not_negative);
 
-  // These come last: a change in any other reuses the glint render before it.
-  add({"anisotropy", Role::pose, 0.125, 8, 0.03, 0, 1});
-  add({"direction_deg", Role::pose, -360, 360, 3, {}, 0});
-  add({"alpha", Role::lobes, least_alpha, 1, 0.03, 0, 0.2});
-  // Past these levels nearly every cell is on the LUT's first level, or smooth.
-  add({"log_density",
-       Role::texture,
-       max(density_at_level(-5), 0.0),
-       density_at_level(options.lut->shape().levels + 8),
-       0.25,
-       {},
-       density_at_level(4)},
-      {}, Range{0, 100});
-  add({"relative_area", Role::texture, 1, 1, 0.15, 0, 0.6}, {}, Range{0.001, 1});
-  add({"density_spread", Role::texture, 2, 2, 0.2, {}, 2}, {}, Range{0, 16});
+  const bool has_own_width = ranges_.contains("coat_alpha");
+  is_coat_a_skirt = !shows_highlight && !ranges_.contains("coat") && !has_own_width;
+  if (shows_highlight) {
+    const double unit = lobe / coat_unit();
+    paint.coat =
+        add({"coat", Role::mean, 0, 1e4 * unit, 0.15, 1e-3 * unit, 0, no_prior, Term::coat}, {},
+            not_negative);
+  } else {
+    // A GGX skirt of this weight is as bright as the photograph nearest to the highlight. It cannot
+    // be ruled out, so it is always there.
+    const double skirt =
+        bright * 4 * pi * square(square(least_slope()) / usual_coat_alpha) / coat_unit();
+    paint.coat = add({"coat", Role::mean, 0, 30 * skirt, 0.03 * skirt, {}, 0}, {}, not_negative);
+  }
+  paint.coat_alpha = add({"coat_alpha", Role::mean, 0.003, widest_coat, 0.1, 0, usual_coat_alpha,
+                          0.7, shows_highlight ? Term::coat : Term::always},
+                         {}, Range{1e-4, 1});
+  const double shading = options.coat_index.value_or(1) > 1 ? 1 : 0;
+  const double most_shading = options.coat_index || least_cosine > grazing_cosine ? shading : 1;
+  paint.coat_shading = add({"coat_shading", Role::mean, shading, most_shading, 0.1, {}, shading,
+                            no_prior, Term::coat_shading},
+                           {}, Range{0, 1});
+
+  paint.anisotropy = add({"anisotropy", Role::pose, 0.125, 8, 0.03, 0, 1});
+  paint.direction_deg = add({"direction_deg", Role::pose, -360, 360, 3, {}, 0});
+  constexpr unsigned tailed = users::flakes | users::pattern;
+  paint.alpha = add(
+      only_of(users::textures, {"alpha", Role::mean, least_alpha, 1, 0.03, 0, 0.2}, users::apparent));
+  paint.tail = add(
+      only_of(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 2, Term::tail}, users::apparent));
   if (options.coat_index) {
     check_material_parameter("coat_index", *options.coat_index);
-    add({"flake_alpha", Role::tilt, least_alpha / 3, 1, 0.03, 0, 0.1});
-    add({"flake_tail", Role::tilt, 0, 1.5, 0.05, {}, 0.2});
   }
+  const bool has_index = options.coat_index.has_value();
+  paint.buried_alpha = add_if(
+      has_index,
+      only_of(tailed, {"flake_alpha", Role::mean, least_alpha / 3, 1, 0.03, 0, 0.1}, users::buried));
+  paint.buried_tail = add_if(
+      has_index, only_of(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 2}, users::buried));
 }
 
-double FitProblem::coat_alpha(const VectorXd& x) const {
-  return parameters_.has("coat_alpha")
-             ? parameters_.get(x, "coat_alpha")
-             : min(parameters_.get(x, "alpha") * parameters_.get(x, "coat_ratio"), widest_coat);
-}
-
-VectorXd FitProblem::with_coat(VectorXd x, double ratio, double peak) const {
-  const double alpha = parameters_.get(x, "alpha");
-  x = parameters_.has("coat_alpha") ? parameters_.with(x, "coat_alpha", ratio * alpha)
-                                    : parameters_.with(x, "coat_ratio", ratio);
-  return parameters_.with(
-      x, "coat", parameters_.get(x, "flake_brightness") * peak * square(coat_alpha(x) / alpha));
-}
-
-Alpha FitProblem::widths(const VectorXd& x, std::string_view name) const {
-  const double mean = parameters_.get(x, name);
-  const double stretch = std::sqrt(parameters_.get(x, "anisotropy"));
-  return {static_cast<float>(mean * stretch), static_cast<float>(mean / stretch)};
-}
-
-Appearance FitProblem::appearance(const VectorXd& x, std::size_t shot, int replicate) const {
-  const Photograph& photograph = shots_[shot].photograph;
-  const auto get = [&](std::string_view name, std::size_t owner = 0) {
-    return static_cast<float>(parameters_.get(x, own(name, owner)));
-  };
-  const float exposure = get("exposure", shot);
-  const float direction = get("direction_deg") * (pi / 180);
-  const auto coat = static_cast<float>(coat_alpha(x));
-  const float skirt =
-      is_coat_a_skirt_ ? square(static_cast<float>(skirt_ratio) * get("alpha") / coat) : 1;
-  const float blur = get("blur_px", shot);
-  const float falloff = photograph.is_flat_fielded ? 0 : get("falloff", photograph.camera);
-  const auto tone = [&](std::string_view name, float none) {
-    return photograph.is_display_encoded ? get(name, photograph.camera) : none;
-  };
-  return {
-      {widths(x, "alpha"),
-       {std::cos(direction), -std::sin(direction)},  // anticlockwise, and y runs down
-       {get("log_density"), get("relative_area"), get("density_spread")}},
-      {exposure * get("flake_brightness"), exposure * get("diffuse"),
-       exposure * get("coat") * skirt, coat, exposure * get("ambient"), get("coat_shading")},
-      {blur, blur * get("corner_blur_ratio", photograph.camera), inverse_sqrt(1 - falloff) - 1},
-      {get("shot_noise", shot), get("read_noise", shot), shots_[shot].luminance.white,
-       tone("tone_contrast", 1), tone("tone_shoulder", 0), photograph.is_demosaiced},
-      // Replicate 0 is left out: a simulated photograph is likely to show that very pattern.
-      // Photographs step through the others at different rates, so that their luck is unrelated.
-      101 + 997 * static_cast<int>(shot) + replicate * static_cast<int>(2 * shot + 1)};
-}
-
-Geometry FitProblem::geometry(const VectorXd& x, std::size_t shot) const {
-  const Rig& rig = shots_[shot].photograph.rig;
-  if (!rig.has_free_pose()) {
-    return shots_[shot].frame.geometry;
+void FitProblem::add_colors() {
+  constexpr double most_ratio = 300;
+  Vec3<double> mean{0, 0, 0};
+  for (const PreparedPhotograph& each : photographs) {
+    for (const Block& block : each.blocks) {
+      mean = mean + block.rgb * (each.frame.channels == 3 ? block.pixels / each.typical : 0);
+    }
   }
-  return geometry_with_highlight(rig,
-                                 {parameters_.get(x, own("highlight_x_px", shot)),
-                                  parameters_.get(x, own("highlight_y_px", shot))},
-                                 poses[shot]);
+  mean = mean + grey(luminance(mean) / most_ratio + 1e-30);
+  const auto color = [&](const Vec3<double>& start, double prior, Term term) {
+    const auto over_green = [&](double own) {
+      return add_if(is_in_color, {"", Role::mean, 1 / most_ratio, most_ratio, 0.04, 0,
+                                  own / start.y, prior, term});
+    };
+    return ColorHandles{over_green(start.x), over_green(start.z)};
+  };
+  paint.flake_color = color(mean, 1.5, Term::always);
+  paint.base_color = color(mean, 1.5, Term::always);
+  paint.coat_color = color(grey(1.0), 0.3, Term::coat);
+}
+
+void FitProblem::add_blur(std::size_t index) {
+  const PreparedPhotograph& prepared = photographs[index];
+  PhotographHandles& own = of_photograph[index];
+  const std::size_t camera = prepared.given.camera;
+  constexpr unsigned sparkling = users::flakes | users::glint;  // a pattern has its own spectrum
+  own.blur =
+      add(only_of(sparkling, {"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, 0.6}),
+          index, Range{0.1, LensBlur::largest});
+  own.corner_blur =
+      add(only_of(sparkling, {"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}), camera);
+  own.skirt = add(
+      only_of(sparkling, {"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.25, Term::skirt}),
+      camera);
+}
+
+void FitProblem::add_textures() {
+  const auto of_pattern = [&](Parameter row) {
+    row.term = Term::pattern;
+    return add(only_of(users::pattern, std::move(row)));
+  };
+  paint.pattern_in_lobe = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
+  paint.pattern_in_base = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
+  paint.tint = add_if(is_in_color, squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0,
+                                            no_prior, Term::tint}));
+  paint.pattern_octave = of_pattern({"", Role::drawn, -1, 7, 0.15, {}, 2});
+  paint.pattern_breadth = of_pattern({"", Role::drawn, 0.5, 5, 0.1, 0, 1.5, 1});
+
+  const std::optional<Estimate> measured = measure_glint_angle(photographs);
+  knows_glint_angle = measured || ranges_.contains("glint_angle_deg");
+  Parameter angle{"glint_angle_deg", Role::drawn, least_glint_angle_deg, 30, 0.05, 0, 1};
+  const Range angles{angle.low, angle.high};
+  if (measured) {
+    angle.start = measured->value;
+    angle.prior = std::log(measured->high / measured->low) / (2 * 1.96);
+  } else {
+    angle.low = angle.high = lamp_deg ? least_glint_angle_deg : 1;
+  }
+  const auto of_flakes = [&](const Parameter& row, std::optional<Range> allowed = {}) {
+    return add(only_of(users::flakes, row), {}, allowed);
+  };
+  paint.glint_angle_deg = of_flakes(angle, angles);
+  paint.count = of_flakes(
+      {"", Role::drawn, count_lighting(1e-4), count_lighting(1e6), 0.1, 0, count_lighting(1)});
+  paint.size_spread = of_flakes(squared({"size_spread", Role::drawn, 0, 5, 0.12, 1, 1, 1.5}));
+  paint.sparkle =
+      of_flakes({"sparkle", Role::drawn, 0.03, 1, 0.08, 0, 1, 1, Term::smooth_share}, Range{1e-3, 1});
+
+  const auto of_glint = [&](const Parameter& row, Range allowed) {
+    return add(only_of(users::glint, row), {}, allowed);
+  };
+  // Past these levels nearly every cell is on the LUT's first level, or smooth.
+  const double sparsest = max(density_at_level(-5), 0.0);
+  const double densest = density_at_level(options.lut->shape().levels + 8);
+  paint.log_density = of_glint(
+      {"log_density", Role::drawn, sparsest, densest, 0.25, {}, density_at_level(4)}, {0, 100});
+  paint.relative_area = of_glint({"relative_area", Role::drawn, 1, 1, 0.15, 0, 0.6}, {0.001, 1});
+  paint.density_spread = of_glint({"density_spread", Role::drawn, 2, 2, 0.2, {}, 2}, {0, 16});
 }
 
 }  // namespace glintkit::detail

@@ -1,5 +1,6 @@
 #include <glintkit/fit.h>
 
+#include <glintkit/flakes.h>
 #include <glintkit/glint.h>
 
 #include "backend/support/errors.h"
@@ -36,32 +37,44 @@ MaterialParameters fitted_paint(const Estimates& parameters, const Estimates& co
     return Rgb{channel("_red"), channel("_green"), channel("_blue")};
   };
   const double alpha = needed("alpha");
-  const bool is_smooth = value("log_density", -1) < 0 && parameters.contains("log_density") &&
-                         !std::isnan(parameters.at("log_density").low);
-  const GlintParameters glint{.alpha_x = min(value("alpha_x", alpha), 1.0),
-                              .alpha_y = min(value("alpha_y", alpha), 1.0),
-                              .log_density = is_smooth ? 100 : needed("log_density"),
-                              .relative_area = is_smooth ? 1 : value("relative_area", 1),
-                              .density_spread = value("density_spread", 2)};
-  const double unit = is_calibrated ? 1 : 1 / pi;
-  const Layers<double> layers =
-      PaintWeightsOf<double>{unit * needed("flake_brightness"),
-                             unit * value("diffuse", 0),
-                             unit * value("coat", 0),
-                             value("coat_alpha", MaterialParameters{}.coat_alpha),
-                             0,
-                             value("coat_shading", 0)}
-          .layers<double>();
+  const double alpha_x = min(value("alpha_x", alpha), 1.0);
+  const double alpha_y = min(value("alpha_y", alpha), 1.0);
+  const bool is_flakes = parameters.contains("density");
+  const char* density = is_flakes ? "density" : "log_density";
+  const bool has_only_a_bound = value(density, -1) < 0 && parameters.contains(density) &&
+ !std::isnan(parameters.at(density).low);
+  const bool is_smooth = has_only_a_bound || value("sparkle", 1) == 0;
+  const double area = is_smooth ? 1 : value("relative_area", 1);
+  const auto lobe = [&]() -> Lobe {
+    if (!is_flakes) {
+      return Glint({.alpha_x = alpha_x,
+                    .alpha_y = alpha_y,
+                    .log_density = is_smooth ? 100 : needed(density),
+                    .relative_area = area,
+                    .density_spread = value("density_spread", 2)},
+                   lut);
+    }
+    const FlakesParameters usual;
+    return Flakes({.alpha_x = alpha_x,
+                   .alpha_y = alpha_y,
+                   .density = is_smooth ? usual.density : needed(density),
+                   .tail = needed("tail"),
+                   .size_spread = value("size_spread", usual.size_spread),
+                   .glint_angle_deg = value("glint_angle_deg", usual.glint_angle_deg),
+                   .sparkle = is_smooth ? 0 : needed("sparkle")});
+  };
+  const auto [gain, shading] = MaterialShading<double>(value("coat_shading", 0));
+  const double unit = gain * (is_calibrated ? 1 : 1 / pi);
   return {.workflow = Workflow::paint,
-          .base_color = color("base", layers.base.diffuse.x),
-          .flake_color = color("flake", layers.base.f0.x / glint.relative_area),
-          .glint = Glint(glint, lut),
+          .base_color = color("base", unit * value("diffuse", 0)),
+          .flake_color = color("flake", unit * needed("flake_brightness") / area),
+          .glint = lobe(),
           .direction_deg = value("direction_deg", 0),
           .sparkle_tint = value_of(colors, "sparkle_tint", 0),
-          .coat = layers.coat.weight,
-          .coat_alpha = layers.coat.alpha,
+          .coat = value("coat", 0),
+          .coat_alpha = value("coat_alpha", MaterialParameters{}.coat_alpha),
           .coat_color = color("coat", 1),
-          .coat_shading = layers.coat.shading};
+          .coat_shading = shading};
 }
 
 }  // namespace glintkit

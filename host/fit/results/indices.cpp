@@ -34,25 +34,25 @@ std::pair<std::int64_t, float> take_spot(std::vector<std::uint8_t>& marks, std::
 
 }  // namespace
 
-SparkleIndices sparkle_indices(const PreparedPhotograph& shot, const Geometry& geometry,
+SparkleIndices sparkle_indices(const PreparedPhotograph& prepared, const Geometry& geometry,
                                const Sensor& sensor) {
-  const std::vector<float>& pixels = shot.luminance.pixels;
-  const int width = shot.frame.width;
-  const int height = shot.frame.height;
+  const std::vector<float>& pixels = prepared.luminance.pixels;
+  const int width = prepared.frame.width;
+  const int height = prepared.frame.height;
   const int side = std::max(std::min(width, height) / 48, 16);
   const BlockMap background = block_medians(pixels, width, height, side);
   // Against a background this bright, a sparkle would clip before it counted.
-  const float brightest = shot.luminance.white / (1 + least_contrast);
+  const float brightest = prepared.luminance.white / (1 + least_contrast);
 
   double uv_area = 0;
   double all_pixels = 0;
-  for (const Block& block : shot.blocks) {
+  for (const Block& block : prepared.blocks) {
     uv_area += block.pixels * square(pixel_size(geometry, block.centre));
     all_pixels += block.pixels;
   }
-  const double pixel_mm = std::sqrt(uv_area / all_pixels) * shot.photograph.mm_per_uv.value_or(NAN);
+  const double pixel_mm = std::sqrt(uv_area / all_pixels) * prepared.given.mm_per_uv.value_or(NAN);
   const int grain =
-      shot.photograph.mm_per_uv
+      prepared.given.mm_per_uv
           ? static_cast<int>(clamp(rint(grain_mm / pixel_mm), 1.0, std::min(width, height) / 8.0))
           : grain_without_scale;
 

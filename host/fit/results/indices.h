@@ -2,11 +2,12 @@
 #pragma once
 
 #include "host/fit/photograph/prepared.h"
+#include "model/photograph/camera.h"
 
 namespace glintkit::detail {
 
 /// The sensor gives the noise that a sparkle must stand clear of, and the geometry the area.
-SparkleIndices sparkle_indices(const PreparedPhotograph& shot, const Geometry& geometry,
+SparkleIndices sparkle_indices(const PreparedPhotograph& prepared, const Geometry& geometry,
                                const Sensor& sensor);
 
 }  // namespace glintkit::detail

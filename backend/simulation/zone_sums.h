@@ -1,0 +1,55 @@
+// What is summed over an image. A photograph and a render never share their sparkles' places, so
+// the fit compares sums over zones, on each level of a pyramid.
+#pragma once
+
+#include <vector>
+
+namespace glintkit::detail {
+
+/// X, Y and Z are a pixel's over the luminance of a smooth reference image. Lightness is sqrt(Y),
+/// redness sqrt(X) - sqrt(Y) and yellowness sqrt(Y) - sqrt(Z), much as in CIELAB. A band is the
+/// difference between a pixel's value and that of the mean of its four neighbours. b is lightness's.
+namespace sum {
+enum Name : int {  // NOLINT(performance-enum-size): they are indices
+  pixels,
+  lightness,
+  root_band,     // sqrt |b|
+  band,          // |b|
+  square_band,   // b^2
+  signed_band,   // b |b|
+  linear_power,  // the square of Y's band
+  redness,       // this and the rest only in colour
+  yellowness,
+  red_band,  // their bands' sizes
+  yellow_band,
+  red_by_band,  // their bands times b
+  yellow_by_band,
+  count,
+  padded_count = 16,  // a whole number of packs
+};
+}
+
+/// As (level, zone, sum::padded_count).
+using ZoneSums = std::vector<float>;
+
+/// Level k averages 2^k x 2^k pixels. Each level is cut into square cells, and a cell is in one zone
+/// or in none.
+struct Zones {
+  static constexpr int most_levels = 6;
+
+  /// Neighbouring cells of one zone.
+  struct Run {
+    int row;           // of cells
+    int first, count;  // columns of pixels
+  };
+
+  int count;
+  std::vector<int> cell_sides;  // for each level, in its own pixels
+  std::vector<Run> runs;        // by level, and then by zone
+  std::vector<int> first_runs;  // of each of those, and one past the last
+  float dark;                   // added to both sides of every ratio, so that black is finite
+
+  int levels() const { return static_cast<int>(cell_sides.size()); }
+};
+
+}  // namespace glintkit::detail

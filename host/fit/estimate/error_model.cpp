@@ -1,0 +1,118 @@
+#include "host/fit/estimate/error_model.h"
+
+namespace glintkit::detail {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::Index;
+using Kind = Statistic::Kind;
+
+/// Residuals follow Student's t with these degrees of freedom, so that a few rings that match far
+/// worse than the rest, such as those beyond the lobe's reach, do not rule the fit.
+constexpr double freedom = 4;
+/// A ring's statistics of texture move together, so this many say about one thing.
+constexpr double texture_redundancy = 3;
+/// A fault of the model is one fact, but it shows in a ring and in those on either side.
+constexpr double rings_of_a_fault = 3;
+
+/// A clipped ring does not scatter at all, and must not get an infinite weight. And a texture as
+/// faint as an encoding's own artefacts is no evidence of anything.
+VectorXd least_variances(const Moments& moments) {
+  const std::vector<Statistic>& statistics = moments.statistics();
+  std::map<std::tuple<int, int, int>, double> bands;
+  VectorXd floor(std::ssize(statistics));
+  for (Index i = 0; i < floor.size(); ++i) {
+    const Statistic& s = statistics[i];
+    double& band = bands[{s.photograph, s.level, s.first_ring}];
+    band = s.kind == Kind::contrast ? std::exp(moments.observed()[i]) : band;
+    const double own = s.kind == Kind::color_contrast ? std::exp(moments.observed()[i]) : band;
+    const double artefacts =
+        square(moments.problem().photographs[s.photograph].given.least_contrast / 2);
+    floor[i] = s.is_of_mean() ? 1e-5 / s.pixels + square(1e-4)
+                              : 0.05 / s.pixels + square(artefacts / (square(own) + artefacts));
+  }
+  return floor;
+}
+
+}  // namespace
+
+ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
+    : floor_(least_variances(moments)), chance_(floor_.size()), redundancy_(floor_.size()) {
+  const std::vector<Statistic>& statistics = moments.statistics();
+  const VectorXd variances = deviations.rowwise().squaredNorm() + floor_;
+  const auto family = [&](Index i) {
+    return std::pair(statistics[i].photograph, statistics[i].kind);
+  };
+  for (Index i = 0; i < variances.size(); ++i) {
+    // A few replicates give a poor variance, so the rings on either side lend theirs.
+    const auto lent = [&](Index j) {
+      const bool is_beside = j >= 0 && j < variances.size() && family(j) == family(i) &&
+                             statistics[j].level == statistics[i].level &&
+                             statistics[j].part == statistics[i].part;
+      return is_beside ? variances[j] * statistics[j].pixels / statistics[i].pixels : variances[i];
+    };
+    chance_[i] = max(std::sqrt(variances[i] * std::sqrt(lent(i - 1) * lent(i + 1))),
+                     max(variances[i] / 2, floor_[i]));
+    redundancy_[i] = statistics[i].is_of_mean() ? 1 : texture_redundancy;
+    if (i == 0 || family(i) != family(i - 1)) {
+      families_.emplace_back(i, 0);
+    }
+    ++families_.back().second;
+  }
+}
+
+VectorXd ErrorModel::rough_weights(const Moments& moments) {
+  VectorXd variances = least_variances(moments);
+  for (Index i = 0; const Statistic& s : moments.statistics()) {
+    variances[i++] += s.is_of_mean() ? 0.1 / s.pixels + square(0.02) : 20 / s.pixels + square(0.1);
+  }
+  return variances.cwiseSqrt().cwiseInverse();
+}
+
+VectorXd ErrorModel::excess(const VectorXd& residuals) const {
+  VectorXd excess(residuals.size());
+  for (const auto& [first, count] : families_) {
+    const ArrayXd squares = residuals.segment(first, count).cwiseAbs2();
+    const ArrayXd chance = chance_.segment(first, count);
+    const double luck = 1 + 1 / std::sqrt(count);
+    const auto is_too_little = [&](double extra) {
+      return ((freedom + 1) * squares / (freedom * (chance + extra) + squares)).mean() > luck;
+    };
+    // Bisection, on the standard deviation.
+    double low = 0, high = is_too_little(0) ? std::sqrt(squares.maxCoeff()) : 0;
+    for (int halving = 0; halving < 16 && high > 0; ++halving) {
+      (is_too_little(square((low + high) / 2)) ? low : high) = (low + high) / 2;
+    }
+    excess.segment(first, count).setConstant(square(high));
+  }
+  return excess;
+}
+
+VectorXd ErrorModel::unseen_variances(const VectorXd& residuals) const {
+  const ArrayXd shared = excess(residuals);
+  const ArrayXd outlying =
+      (freedom + residuals.array().square() / (chance_.array() + shared)) / (freedom + 1);
+  return floor_.array() + rings_of_a_fault * redundancy_.array() * shared * outlying;
+}
+
+VectorXd ErrorModel::weights(const VectorXd& residuals) const {
+  return (redundancy_.cwiseProduct(chance_) + unseen_variances(residuals) - floor_)
+      .cwiseSqrt()
+      .cwiseInverse();
+}
+
+double ErrorModel::deviance(const VectorXd& residuals) const {
+  const ArrayXd variances = chance_ + excess(residuals);
+  const ArrayXd each = (freedom + 1) * (residuals.array().square() / (freedom * variances)).log1p() +
+                       (variances / chance_.array()).log();
+  return (each / redundancy_.array()).sum();
+}
+
+double ErrorModel::misfit(const VectorXd& residuals) const {
+  constexpr double median_of_chi_square = 0.455;
+  VectorXd squares = residuals.cwiseAbs2().cwiseQuotient(chance_);
+  std::sort(squares.begin(), squares.end());
+  return squares[squares.size() / 2] / median_of_chi_square;
+}
+
+}  // namespace glintkit::detail

@@ -1,0 +1,103 @@
+#include "host/fit/estimate/estimate.h"
+
+#include <cstdio>
+#include <chrono>
+
+namespace glintkit::detail {
+namespace {
+
+/// A step that lowers the weighted squares by less than this share is within the straight lines'
+/// reach, and is the last.
+constexpr double least_gain = 0.1;
+
+/// Bounded Levenberg-Marquardt on small renders with one set of sparkles.
+class Descent {
+ public:
+  Descent(const Moments& moments, const Hypothesis& hypothesis, VectorXd anchor, VectorXd weights)
+      : moments_(moments),
+        hypothesis_(hypothesis),
+        anchor_(std::move(anchor)),
+        weights_(std::move(weights)),
+        target_(moments.observed()) {}
+
+  /// Takes out those sparkles' own luck, given what many large renders leave at the anchor.
+  void correct_to(const VectorXd& difference) {
+    target_ = moments_.sketch(hypothesis_, anchor_, anchor_, 0) - difference;
+  }
+
+  VectorXd best_of(const MatrixXd& points) const {
+    Eigen::Index best = 0;
+    residuals(points).colwise().squaredNorm().minCoeff(&best);
+    return points.col(best);
+  }
+
+  VectorXd from(const VectorXd& x, const Bounds& bounds, const LeastSquaresOptions& options) const {
+    return minimize([this](const MatrixXd& points) { return residuals(points); }, x, bounds, options)
+        .x;
+  }
+
+ private:
+  MatrixXd residuals(const MatrixXd& points) const {
+    return moments_.problem().parameters.with_priors(
+        weights_.asDiagonal() *
+            (moments_.sketch(hypothesis_, points, anchor_, 0).colwise() - target_),
+        points);
+  }
+
+  const Moments& moments_;
+  Hypothesis hypothesis_;
+  VectorXd anchor_, weights_, target_;
+};
+
+}  // namespace
+
+Solution search(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& start) {
+  const FitProblem& problem = moments.problem();
+  const ForwardModel model(problem, hypothesis);
+  const Descent descent(moments, hypothesis, start, ErrorModel::rough_weights(moments));
+  // Rough weights are too rough for the pose, which the block means gave better.
+  const Bounds bounds = problem.parameters.bounds(
+      hypothesis, start, [](const Parameter& parameter) { return parameter.role != Role::pose; });
+  constexpr LeastSquaresOptions options{.tolerance = 5, .max_iterations = 8};
+  VectorXd x = descent.from(descent.best_of(model.texture_starts(start)), bounds, options);
+  // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it back.
+  if (const VectorXd coated = descent.best_of(model.coat_starts(x)); coated != x) {
+    x = descent.from(coated, bounds, options);
+  }
+  return {hypothesis, x};
+}
+
+Solution settle(const Moments& moments, Solution solution, const Budget& budget,
+                const std::function<bool(const Solution&)>& gives_up) {
+  const Parameters& parameters = moments.problem().parameters;
+  for (int round = 1;; ++round) {
+    const auto linear =
+        std::make_shared<Linearization>(moments, solution.hypothesis, solution.x, budget.effort);
+    const Hypothesis hypothesis = select_terms(*linear, solution.hypothesis);
+    const auto [x, normal] = linear->solve(hypothesis, Linearization::near_reach);
+    const VectorXd step = x - linear->anchor;
+    const double cost = normal.weights.cwiseProduct(linear->renders.difference).squaredNorm();
+    // Dropping a term is a move too, although it gains nothing.
+    const double moved = step.dot(normal.matrix * step);
+    solution = {hypothesis, x, linear, moved < least_gain * cost + 1};
+    if (std::getenv("FITLOG")) { // DEBUG
+      static auto t0 = std::chrono::steady_clock::now(); // DEBUG
+      std::printf("%.2f model %d round %d reps %d cost %.1f moved %.1f score %.1f misfit %.1f terms ", std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), int(hypothesis.model), round, budget.effort.replicates, cost, moved, solution.score_by(linear->errors), linear->errors.misfit(linear->renders.difference)); // DEBUG
+      for (Term t : parameters.open_terms(hypothesis)) if (hypothesis.terms.has(t)) std::printf("%c", "-ctsTPSfaokmp"[int(t)]); // DEBUG
+      for (Handle h{0}; const Parameter& p : parameters.list()) { if (p.belongs_to(hypothesis) && !p.is_held() && (abs(step[h.index]) > 2 || p.role == Role::drawn || p.name == "alpha")) std::printf(" %s=%.4g", p.name.empty() ? std::to_string(h.index).c_str() : p.name.c_str(), parameters.get(x, h)); ++h.index; } // DEBUG
+      std::printf("\n"); std::fflush(stdout); // DEBUG
+    } // DEBUG
+    if (solution.is_settled || round == budget.rounds || (gives_up && gives_up(solution))) {
+      return solution;
+    }
+    Descent descent(moments, hypothesis, linear->anchor, normal.weights);
+    descent.correct_to(linear->renders.difference);
+    MatrixXd starts(x.size(), 3);
+    starts << x, parameters.within(hypothesis, linear->anchor + step / 2),
+        parameters.within(hypothesis, linear->anchor);
+    solution.x = descent.from(descent.best_of(starts), parameters.bounds(hypothesis, x),
+                              {.max_move = 8, .tolerance = cost / 50, .max_iterations = 2});
+  }
+}
+
+}  // namespace glintkit::detail

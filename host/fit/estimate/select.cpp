@@ -1,0 +1,45 @@
+#include "host/fit/estimate/select.h"
+
+namespace glintkit::detail {
+namespace {
+
+/// A term of one parameter must stand three standard deviations clear.
+constexpr double term_penalty = 7, parameter_penalty = 2;
+
+}  // namespace
+
+double score(const ErrorModel& errors, const VectorXd& residuals, const Parameters& parameters,
+             const Hypothesis& hypothesis, const VectorXd& x) {
+  const Bounds bounds = parameters.bounds(hypothesis, x);
+  const auto terms = std::ranges::count_if(parameters.open_terms(hypothesis),
+                                           [&](Term term) { return hypothesis.terms.has(term); });
+  return errors.deviance(residuals) + parameters.with_priors(MatrixXd(0, 1), x).squaredNorm() +
+         term_penalty * static_cast<double>(terms) +
+         parameter_penalty * static_cast<double>((bounds.low.array() < bounds.high.array()).count());
+}
+
+Hypothesis select_terms(const Linearization& linear, const Hypothesis& hypothesis) {
+  Hypothesis best = hypothesis.with(Terms::all());
+  const Linearization::Normal normal = linear.solve(best, Linearization::far_reach).second;
+  const auto score_of = [&](const Hypothesis& other) {
+    const VectorXd x = linear.solve(normal, other);
+    return score(linear.errors, linear.residuals(x), linear.parameters, other, x);
+  };
+  const auto without = [&](Term term) { return best.with(best.terms.with(term, false)); };
+  // Two terms that can stand in for each other both look needless until the weaker has gone.
+  std::vector<std::pair<double, Term>> weakest_first;
+  for (const Term term : linear.parameters.open_terms(hypothesis)) {
+    weakest_first.emplace_back(score_of(without(term)), term);
+  }
+  std::ranges::sort(weakest_first);
+  double least = score_of(best);
+  for (const auto& [alone, term] : weakest_first) {
+    if (const double own = score_of(without(term)); own < least) {
+      least = own;
+      best = without(term);
+    }
+  }
+  return best;
+}
+
+}  // namespace glintkit::detail

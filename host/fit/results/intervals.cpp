@@ -1,0 +1,65 @@
+#include "host/fit/results/intervals.h"
+
+#include "host/capture/block_map.h"
+
+namespace glintkit::detail {
+namespace {
+
+constexpr int draws = 400;
+
+/// Standard normal deviates. Each odd column is the one before, negated.
+MatrixXd deviates(Eigen::Index rows, int columns, std::uint32_t key) {
+  return MatrixXd::NullaryExpr(rows, columns, [&](Eigen::Index row, Eigen::Index column) {
+    const auto counter = static_cast<std::uint32_t>(column / 2 * rows + row);
+    return (column % 2 == 0 ? 1.0 : -1.0) *
+           normal_quantile(signed_fraction<float>(random_word(counter, key)));
+  });
+}
+
+}  // namespace
+
+MatrixXd draw_solutions(const Linearization& linear, const Hypothesis& hypothesis, int count) {
+  const auto solved = linear.solve(hypothesis, Linearization::far_reach);
+  const VectorXd& x = solved.first;
+  const Linearization::Normal& normal = solved.second;
+  const MatrixXd& chance = linear.renders.deviations;
+  // Student's t over the normal's 97.5% point, for a covariance from this many replicates.
+  const double widening = 1 + 1.3 / static_cast<double>(chance.cols() - 1);
+  const VectorXd unseen = linear.errors.unseen_variances(linear.residuals(x)).cwiseSqrt();
+  const VectorXd prior =
+      (linear.parameters.prior_weights().array().square() + 1 / square(Linearization::far_reach))
+          .sqrt();
+  const MatrixXd pull = linear.jacobian.transpose() * normal.weights.cwiseAbs2().asDiagonal();
+  const MatrixXd pulls = (pull * chance) * deviates(chance.cols(), count, 1) * widening +
+                         (pull * unseen.asDiagonal()) * deviates(unseen.size(), count, 2) +
+                         prior.asDiagonal() * deviates(prior.size(), count, 3);
+  const Bounds bounds = linear.parameters.bounds(hypothesis, x);
+  MatrixXd points(x.size(), count);
+  parallel_for_each(count, 16, [&](std::int64_t i) {
+    points.col(i) = bounds.clamped(
+        x + minimize_quadratic(normal.matrix, pulls.col(i), {bounds.low - x, bounds.high - x}));
+  });
+  return points;
+}
+
+ModelFit with_intervals(const FitProblem& problem, const Solution& solution) {
+  // A term that the photographs neither need nor rule out still moves the other parameters, so half
+  // the draws have every term.
+  MatrixXd points(solution.x.size(), 2 * draws);
+  points << draw_solutions(*solution.linear, solution.hypothesis, draws),
+      draw_solutions(*solution.linear, solution.hypothesis.with_everything_free(), draws);
+
+  const ForwardModel model(problem, solution.hypothesis);
+  const std::vector<VectorXd> columns(points.colwise().begin(), points.colwise().end());
+  ModelFit fitted;
+  for (const Output& output : model.outputs()) {
+    std::vector<double> values(columns.size());
+    std::ranges::transform(columns, values.begin(), output.at);
+    const double value = output.at(solution.x);
+    (output.is_color ? fitted.colors : fitted.parameters)[output.name] = {
+        value, min(quantile(values, 0.025), value), max(quantile(values, 0.975), value)};
+  }
+  return fitted;
+}
+
+}  // namespace glintkit::detail

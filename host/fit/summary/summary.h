@@ -1,0 +1,52 @@
+// The numbers that the fit matches, taken from one photograph's ZoneSums.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "host/fit/summary/rings.h"
+
+namespace glintkit::detail {
+
+struct Statistic {
+  /// b is the band of lightness: see ZoneSums.
+  enum class Kind : std::uint8_t {
+    brightness,      // log of a ring's mean: across rings, the shape of the lobes
+    sector,          // a sector's, less its ring's: the highlight's place and anisotropy
+    hue,             // a ring's mean redness or yellowness, over its lightness
+    contrast,        // log E|b|: across levels, the sparkle's strength, the blur and the noise
+    gaps,            // log (E sqrt|b|)^2 less the contrast: how much is calm between sparkles
+    tails,           // log sqrt(E b^2) less the contrast: how far the brightest stand out
+    skew,            // E b|b| / E b^2: sparkles are bright specks, where a pattern is both ways
+    power,           // as tails, in linear light, where the variance gives the count
+    color_contrast,  // as contrast, for redness or yellowness
+    sparkle_hue,     // the regression of that band on b: the sparkles' own colour
+    count,
+  };
+
+  Kind kind;
+  int level;
+  int first_ring, end_ring;
+  int part;       // the sector; or 0 for redness and 1 for yellowness
+  double pixels;  // in the photograph
+  int photograph = 0;
+
+  bool is_of_mean() const { return kind < Kind::contrast; }
+};
+
+class Summary {
+ public:
+  /// Takes the statistics for which both the photograph and the smallest render have the pixels.
+  Summary(const Rings& rings, int channels, const ZoneSums& photograph, const ZoneSums& smallest);
+
+  const std::vector<Statistic>& statistics() const { return statistics_; }
+  Eigen::VectorXd measure(const ZoneSums& sums) const;
+
+  /// Keeps the log of a band finite where an image is clipped, or flattened by compression.
+  static constexpr double least_band = 1e-3;
+
+ private:
+  int rings_;
+  std::vector<Statistic> statistics_;
+};
+
+}  // namespace glintkit::detail
