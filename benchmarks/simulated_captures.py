@@ -106,7 +106,7 @@ def radiance(
 
 def blurred(image, sigma):
     """Without the margin. Sigma may differ from pixel to pixel."""
-    sigma = np.broadcast_to(sigma, image.shape).astype(np.float32)
+    sigma = np.asarray(sigma, np.float32)
     image = image.astype(np.float32)
     reach = min(math.ceil(4 * sigma.max()), MARGIN)
     weights = {i: np.exp(-0.5 * (i / sigma) ** 2) for i in range(-reach, reach + 1)}
@@ -200,26 +200,59 @@ TONE_CURVES = (
 )
 
 
-def as_phone_jpeg(pixels, seed):
-    """Through one of five tone curves and one of three denoisers, then a JPEG, as 8-bit sRGB."""
+def _softened(image, sigma):
+    return blurred(np.pad(image, MARGIN, "reflect"), sigma)
+
+
+def with_skirt(image, sigma, share):
+    """What a blur of `sigma` then turns into that blur with a skirt three times as wide."""
+    return (1 - share) * image + share * _softened(image, math.sqrt(8) * sigma)
+
+
+def through_mosaic(pixels):
+    """Keeps one channel of each pixel, as RGGB, and interpolates green and colour differences."""
+
+    def filled(values, is_known):
+        sums = np.stack([values * is_known, is_known])
+        sums = np.pad(sums, ((0, 0), (1, 1), (1, 1)), "reflect")
+        sums = sums[:, :-2] + 2 * sums[:, 1:-1] + sums[:, 2:]
+        sums = sums[..., :-2] + 2 * sums[..., 1:-1] + sums[..., 2:]
+        return np.where(is_known, values, sums[0] / sums[1])
+
+    channel = (np.indices(pixels.shape[:2]) % 2).sum(0)
+    green = filled(pixels[..., 1], channel == 1)
+    red, blue = (green + filled(pixels[..., k] - green, channel == k) for k in (0, 2))
+    return np.dstack([red, green, blue]).clip(0, 1)
+
+
+def _denoised(shown, method, strength):
+    match method:
+        case 0:
+            return _softened(shown, 0.7 * strength)
+        case 1:  # coring, which keeps strong detail
+            smooth = _softened(shown, 1)
+            detail = shown - smooth
+            return smooth + detail**3 / (detail**2 + (3 * strength) ** 2)
+    median = Image.fromarray(shown.round().astype(np.uint8)).filter(ImageFilter.MedianFilter(3))
+    return shown + 0.7 * strength * (np.asarray(median) - shown)
+
+
+def as_phone_jpeg(pixels, seed, sharpening=None):
+    """Through one of five tone curves and one of three denoisers, then a JPEG, as 8-bit sRGB.
+
+    `sharpening` is the amount and the sigma of an unsharp mask.
+    """
     rng = np.random.default_rng([seed, 2])
     curve = TONE_CURVES[rng.integers(len(TONE_CURVES))]
     shown = 255 * linear_to_srgb(curve(pixels, rng.random()))
-    strength = rng.uniform(0.3, 1)
-    smooth = blurred(np.pad(shown, MARGIN, "reflect"), 1)
-    match rng.integers(3):
-        case 0:
-            shown = blurred(np.pad(shown, MARGIN, "reflect"), 0.7 * strength)
-        case 1:  # coring, which keeps strong detail
-            detail = shown - smooth
-            shown = smooth + detail**3 / (detail**2 + (3 * strength) ** 2)
-        case 2:
-            median = Image.fromarray(shown.round().astype(np.uint8)).filter(
-                ImageFilter.MedianFilter(3)
-            )
-            shown += 0.7 * strength * (np.asarray(median) - shown)
+    strength, method = rng.uniform(0.3, 1), rng.integers(3)
+    channels = [
+        _denoised(each, method, strength) for each in np.atleast_3d(shown).transpose(2, 0, 1)
+    ]
+    if sharpening:
+        amount, sigma = sharpening
+        channels = [each + amount * (each - _softened(each, sigma)) for each in channels]
+    codes = np.dstack(channels).reshape(pixels.shape).clip(0, 255).round().astype(np.uint8)
     file = io.BytesIO()
-    Image.fromarray(shown.round().astype(np.uint8)).save(
-        file, "JPEG", quality=int(rng.integers(85, 98))
-    )
+    Image.fromarray(codes).save(file, "JPEG", quality=int(rng.integers(85, 98)))
     return np.asarray(Image.open(file))
