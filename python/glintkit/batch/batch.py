@@ -20,7 +20,7 @@ from glintkit.fitting.results import FitResult, check_fit_folder, load_fit
 from glintkit.io.inputs import keeping_inputs, note_inputs, reading_own_output
 from glintkit.io.outputs import check_outputs, replacing
 from glintkit.io.paths import PathLike, expanded
-from glintkit.lut.lut import Lut, are_same_lut, resolve_lut
+from glintkit.lut.lut import Lut, resolve_lut
 from glintkit.presenting.progress import Report, reporter
 
 _FINGERPRINT = "inputs.sha256"
@@ -95,10 +95,6 @@ def fit_batch(
         if not Path(standard).exists():
             raise ValueError(f"the standard, {standard}, is neither a panel nor a fit.json")
         reference = load_fit(standard)
-        if not are_same_lut(reference.lut_record, table.describe()):
-            raise ValueError(
-                f"the standard was fitted with another LUT, {reference.lut_record['name']}"
-            )
 
     folders = {name: output.with_suffix(".fits") / _folder_name(name) for name in panels}
     with reading_own_output():
@@ -136,7 +132,7 @@ def fit_batch(
     for name, result in results.items():
         row = result_columns(result) if result else {"status": "error", "message": errors[name]}
         if result and reference:
-            row |= comparison_columns(reference, result, table, "auto" if scheduler else device)
+            row |= comparison_columns(reference, result)
         elif result and standard is not None:
             row["message"] += " The standard could not be fitted."
         rows.append({"panel": name, **row})

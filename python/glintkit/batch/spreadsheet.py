@@ -9,13 +9,13 @@ from glintkit.fitting.comparison import compare
 from glintkit.fitting.findings import Estimate
 from glintkit.fitting.results import FitResult
 from glintkit.io.outputs import replacing
-from glintkit.lut.lut import Lut
 
 Row = dict[str, Any]
 _PARAMETERS = (
     *("alpha", "roughness", "log_density", "flakes_per_mm2", "flake_tilt_deg", "flake_tail"),
     *("anisotropy", "direction_deg", "relative_area", "flake_brightness", "diffuse"),
 )
+_FLAKES = ("alpha", "tail", "size_spread", "sparkle", "glint_angle_deg", "density")
 _INDICES = ("sparkles_per_mm2", "area_fraction", "graininess")
 _QUARTILES = ("contrast_q25", "contrast_q50", "contrast_q75")
 # Some spreadsheets start a cell at a semicolon or a tab, and read full-width signs as plain ones.
@@ -24,20 +24,23 @@ _FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uf
 
 def result_columns(result: FitResult) -> Row:
     row: Row = {"status": result.status}
-    for name in _PARAMETERS:
-        estimate = result.parameters.get(name, Estimate())
+    estimates = {name: result.parameters.get(name, Estimate()) for name in _PARAMETERS}
+    estimates |= {f"flakes.{name}": result.flakes.get(name, Estimate()) for name in _FLAKES}
+    for name, estimate in estimates.items():
         row |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     row |= {name: each.value for name, each in result.colors.items() if not name.startswith("coat")}
     for number, photograph in enumerate(result.photographs, 1):
         indices = {name: photograph["indices"][name] for name in _INDICES}
         indices |= zip(_QUARTILES, photograph["indices"]["contrast_quartiles"], strict=True)
         row |= {f"{name}_{number}".removesuffix("_1"): value for name, value in indices.items()}
+    row["model"] = result.model
+    row |= {f"likeness_{name}": each for name, each in (result.likeness or {}).items()}
     notes = " ".join([result.message, *result.warnings])
     return row | {"brightness": result.brightness, "misfit": result.misfit, "message": notes}
 
 
-def comparison_columns(standard: FitResult, result: FitResult, lut: Lut, device: str) -> Row:
-    comparison = compare(standard, result, lut=lut, device=device)
+def comparison_columns(standard: FitResult, result: FitResult) -> Row:
+    comparison = compare(standard, result)
     row: Row = {"differs": comparison.differs}
     for name, each in comparison.parameters.items():
         before, after = each.first.value, each.second.value

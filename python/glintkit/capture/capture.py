@@ -127,6 +127,7 @@ def simulate_flash(
     *,
     alpha: float = 0.2,
     log_density: float = 18,
+    density: float | None = None,
     width: int = 512,
     height: int = 512,
     fov_deg: float = 50,
@@ -135,6 +136,12 @@ def simulate_flash(
     lut: Lut | PathLike = "balanced",
     device: str = "auto",
 ) -> Pixels:
-    """A simulated flash photograph of coated blue metallic paint, as linear (height, width, 3)."""
-    picture = _core.flash_picture(width, height, fov_deg, alpha, log_density, blur_px, seed)
+    """A simulated flash photograph of coated blue metallic paint, as linear (height, width, 3).
+
+    It is a Glint of `log_density`. With a `density` it is Flakes, with a tail of 0.5, and that many
+    in a square as wide as the photograph.
+    """
+    picture = _core.flash_picture(
+        width, height, fov_deg, alpha, log_density, blur_px, seed, density
+    )
     return picture.render(resolve_lut(lut).core, device)

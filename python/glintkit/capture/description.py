@@ -178,6 +178,7 @@ class Image(Setup, Bracket):
 
 
 class Settings(Table):
+    model: Literal["auto", "flakes", "glint"] = "auto"
     anisotropic: bool | None = None
     relative_area: bool = False
     coat_index: Annotated[Number, Field(ge=_COAT_INDEX.low, le=_COAT_INDEX.high)] | None = None

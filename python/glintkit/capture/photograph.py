@@ -1,16 +1,13 @@
 """One image of a capture, as the fit takes it."""
 
-import math
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glintkit import _core
 from glintkit.capture.description import Image
 from glintkit.capture.rig import Rig
-from glintkit.images import image_files
 from glintkit.images.encoding import Pixels
 
 Mask = NDArray[np.uint8]
@@ -68,28 +65,3 @@ class Photograph:
     def checksum(self) -> int:
         """Covers only some of the pixels, which is enough to tell that a file was replaced."""
         return zlib.crc32(self.pixels.ravel()[::97].tobytes())
-
-    def resampled(self, pixel_mm: float, uv_size_mm: float) -> "Photograph":
-        """Returns a copy with larger pixels and another UV unit. The photograph needs a scale."""
-        rig, unit = self.rig, (self.uv_size_mm or math.nan) / uv_size_mm
-        shrink = min(_core.measure_rig(rig)[0] * unit * uv_size_mm / pixel_mm, 1)
-        width, height = round(rig.width * shrink), round(rig.height * shrink)
-        mask = self.mask
-        if mask is not None:
-            mask = (image_files.resized(mask.astype(np.float32), width, height) > 0.99).astype(
-                np.uint8
-            )
-        rig = replace(
-            rig,
-            width=width,
-            height=height,
-            uv_width=rig.uv_width * unit,
-            corners=rig.corners and tuple((x * shrink, y * shrink) for x, y in rig.corners),
-            uv_height=rig.uv_height and rig.uv_height * unit,
-            light=rig.light and (*(axis * unit for axis in rig.light[:3]), rig.light[3]),
-            curvature=tuple(axis / unit for axis in rig.curvature),
-        )
-        pixels = image_files.resized(self.pixels, width, height)
-        return replace(
-            self, pixels=pixels, mask=mask, rig=rig, uv_size_mm=uv_size_mm, is_demosaiced=False
-        )

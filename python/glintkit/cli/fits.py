@@ -8,7 +8,6 @@ from typer import Argument, Option
 import glintkit as gk
 from glintkit.cli.options import (
     DEVICE,
-    FITTED_LUT,
     LUT,
     explain_fallback,
     flag,
@@ -32,6 +31,9 @@ def fit(
     ),
     region: str | None = option("X,Y,W,H", "The pixels to use."),
     mask: Path | None = option("FILE", "White where pixels are used."),
+    model: str | None = option(
+        "auto|flakes|glint", "The glint model. By default, both are fitted."
+    ),
     coat_index: float | None = option("N", "Fit the flakes' own tilt under this coat."),
     anisotropic: bool | None = Option(
         None,
@@ -42,10 +44,11 @@ def fit(
     relative_area: bool = flag("--relative-area", "Also fit the share of cells that hold flakes."),
     fix: list[str] | None = option("NAME=VALUE", "Hold a parameter. May be repeated."),
     bound: list[str] | None = option("NAME=LOW:HIGH", "Limit a parameter. May be repeated."),
+    camera: bool = flag("--camera", "Also print what was found of the camera and the room."),
     lut: str = LUT,
     device: str = DEVICE,
 ) -> None:
-    """Fit roughness and density to photographs, and write fit.json and report.html."""
+    """Fit a paint and its flakes to photographs, and write fit.json and report.html."""
     from glintkit.fitting.results import check_fit_folder
     from glintkit.lut.lut import resolve_lut
 
@@ -74,6 +77,7 @@ def fit(
     explain_fallback(device)
     result = gk.fit(
         capture,
+        model=model,
         fixed={name: value for name, (value,) in fixed.items()},
         bounds={name: (low, high) for name, (low, high) in bounds.items()},
         anisotropic=anisotropic,
@@ -82,16 +86,16 @@ def fit(
         lut=table,
         device=device,
     )
-    print(result)
+    print(result.summary(camera=camera))
     result.save(output)
-    print(f"Wrote fit.json, report.html and comparison.png in {output}")
+    print(f"\nWrote fit.json, report.html and comparison.png in {output}")
 
 
 def compare(
     first: Path = Argument(help="A fit.json, or its folder."),
     second: Path = Argument(help="The fit to compare it with."),
-    lut: str | None = FITTED_LUT,
-    device: str = DEVICE,
+    lut: str | None = option("FILE", "Has no effect, since nothing is fitted again."),
+    device: str = option("NAME", "Has no effect either.", "auto"),
 ) -> None:
     """Say whether two fitted samples differ by more than their uncertainty."""
     print(gk.compare(first, second, lut=lut, device=device))

@@ -99,6 +99,7 @@ def render(
     densities: str | None = option("A,B,...", "The sheet's densities, as natural logs."),
     roughnesses: str | None = option("A,B,...", "The sheet's roughnesses."),
     slopes: bool = flag("--slopes", "Plot one pixel's distribution over slope."),
+    model: str | None = option("flakes|glint", "Which of a fit's models; by default, the better."),
     lut: str | None = FITTED_LUT,
     device: str = DEVICE,
 ) -> None:
@@ -128,7 +129,9 @@ def render(
         lights, environment = [gk.DistantLight(radius_deg=light_radius)], "studio"
     if shape is None:
         shape = "sphere" if zoom == 1 else "plane"
-    subject = Subject.of(source, lut).replace(**settings_of(changes))
+    subject = Subject.of(source, lut, model).replace(**settings_of(changes))
+    if model and not subject.fit:
+        raise ValueError("a material has one model; --model is only for a fit")
     geometry: dict[str, Any] = {"shape": shape, **_size(size or ("256" if sheet else "512"))}
     scene = gk.Scene(
         **geometry,

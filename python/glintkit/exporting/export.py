@@ -43,7 +43,7 @@ def export(
         others = " or ".join(name for name, each in TARGETS.items() if each.takes_engine_fit)
         raise ValueError(f"an engine's fit calibrates the target {others}, and {target} needs none")
     check_output_folder(folder)
-    subject = Subject.of(source, lut)
+    subject = Subject.of(source, lut, "glint")
     paint, glint = chosen.checked_paint(subject.material)
     placed = Placement(paint, glint, subject.fit, uv_scale_of(subject.fit, uv_size_mm))
     record: dict[str, Any] = {

@@ -40,9 +40,30 @@ def _of_photograph(photograph: Photograph, pose: str, is_alone: bool) -> Iterato
         yield "The white tile has its photograph's exposure."
     if photograph.is_display_encoded:
         yield (
-            "The camera's tone curve is a power and a soft knee on top of sRGB, the same across "
-            "the frame. The intervals include what is unknown of it, and of denoising."
+            "The camera's tone curve is a power and a soft knee on top of sRGB. Its sharpening is "
+            "an unsharp mask. These, its denoising and its smoothing of colour are the same across "
+            "the frame."
         )
+
+
+def _of_flakes(capture: Capture, flakes: Mapping[str, Any]) -> Iterator[str]:
+    yield "Flakes lie at random, are smaller than a pixel, and have Student's t slopes."
+    angle, low, high = flakes["glint_angle_deg"]
+    if angle is None or "glint_angle_deg" in capture.settings.fixed:
+        return
+    if low != high:
+        yield "The glint angle is measured, so only the light moved between the photographs."
+        return
+    why = (
+        "a quarter of the lamp's diameter, as for flakes that are perfect mirrors"
+        if any(each.lamp_deg for each in capture.photographs)
+        else "for want of the lamp's size"
+    )
+    yield (
+        f"The glint angle is not measured, but taken as {angle:.3g} deg, {why}. Twice that angle "
+        "would mean a quarter of the flakes. To measure it, add a photograph with the light moved "
+        "by a degree or two."
+    )
 
 
 def assumptions_of(capture: Capture, found: Mapping[str, Any]) -> list[str]:
@@ -53,15 +74,25 @@ def assumptions_of(capture: Capture, found: Mapping[str, Any]) -> list[str]:
         for line in _of_photograph(given, fitted["pose"], len(photographs) == 1)
     ]
     lines += [
-        "The lens does not distort. Its blur is Gaussian, and noise variance is linear in signal.",
-        "Luminance is fitted. Colours are read afterwards, with sRGB primaries.",
-        "log_density is a shader's parameter at this pixel size, and not a count of flakes.",
+        "The lens does not distort. Its blur is a Gaussian with a skirt about three times as wide.",
+        "Noise variance is linear in signal, and each colour channel clips on its own.",
     ]
+    if any(each.pixels.shape[2] == 3 for each in photographs):
+        lines.append(
+            "Colour is part of the match. The flakes, the base and the coat have one colour each, "
+            "with sRGB primaries, and any mosaic on the sensor is Bayer's."
+        )
+    if flakes := found["models"].get("flakes"):
+        lines += _of_flakes(capture, flakes["parameters"])
+    if "glint" in found["models"]:
+        lines.append(
+            "log_density is a shader's parameter at this pixel size, and not a count of flakes."
+        )
     if not any(each.tile_exposure for each in photographs):
         lines.append("Without a white tile, brightness is relative to the photograph's white.")
     if "flakes_per_mm2" in found["parameters"]:
         lines.append(
-            "flakes_per_mm2 is the number of equal mirror flakes that would sparkle alike, under "
+            "flakes_per_mm2 is the number of equal flakes that would sparkle alike, under "
             "a lamp that is an even, flat disc and larger than the lens's aperture."
         )
     if index := capture.settings.coat_index:

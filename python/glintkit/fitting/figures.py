@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
 from glintkit.fitting.findings import Findings
+from glintkit.fitting.listing import model_text
 from glintkit.images.encoding import Pixels, srgb_codes
 
 _PANEL = 720  # the width of a whole image, in pixels
@@ -18,8 +19,10 @@ _GAP = 12
 _CROP = (_PANEL - _GAP) // 2
 _HEADING = 28
 _DPI = 100
-_LUMINANCE = [0.2126, 0.7152, 0.0722]
-_PLOTTED = ("brightness", "contrast at 1 px", "contrast at 4 px", "spread from 80% to 95%")
+_PLOTTED = (
+    *("brightness", "contrast at 1 px", "contrast at 4 px"),
+    *("tails at 1 px", "colour contrast at 1 px"),
+)
 
 Display = NDArray[np.uint8]
 
@@ -81,8 +84,7 @@ class PhotographAndRender:
         if mask is not None:
             unused |= mask[:: self._step, :: self._step] == 0
         shown[unused] = shown[unused] // 3 + np.array([20, 60, 150], np.uint8)
-        luminance = pixels @ (_LUMINANCE if pixels.shape[2] == 3 else [1])
-        shown[(luminance >= self.facts["clipping_level"]) & ~unused] = (230, 40, 40)
+        shown[(pixels >= self.facts["clipping_level"]).any(2) & ~unused] = (230, 40, 40)
         shown[self._blemishes[:: self._step, :: self._step]] = (250, 210, 40)
         return shown
 
@@ -91,10 +93,7 @@ def comparison(pair: PhotographAndRender) -> Figure:
     whole = min(_PANEL * pair.height // pair.width, _PANEL)
     size = (2 * _PANEL + 3 * _GAP, whole + _CROP + 3 * _HEADING + _GAP)
     figure = Figure(figsize=(size[0] / _DPI, size[1] / _DPI), dpi=_DPI)
-    result = pair.result
-    title = (
-        f"alpha {result.alpha}      log density {result.log_density}      status {result.status}"
-    )
+    title = f"Status {pair.result.status}. {model_text(pair.result)}"
     figure.suptitle(title, y=1 - 6 / size[1], fontsize=11)
 
     def panel(box: tuple[int, int, int, int], heading: str) -> Axes:
@@ -122,8 +121,10 @@ def comparison(pair: PhotographAndRender) -> Figure:
 def statistics(result: Findings) -> Figure:
     """Measured points and fitted lines, by angle, in one colour for each photograph."""
     figure = Figure(figsize=(12, 3.2), dpi=_DPI)
-    figure.subplots_adjust(0.06, 0.16, 0.99, 0.9, wspace=0.28)
-    for axes, name in zip(figure.subplots(1, len(_PLOTTED)), _PLOTTED, strict=True):
+    figure.subplots_adjust(0.06, 0.16, 0.99, 0.9, wspace=0.35)
+    matched = {row["name"] for each in result.photographs for row in each["statistics"]}
+    names = [name for name in _PLOTTED if name in matched]
+    for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         for index, photograph in enumerate(result.photographs):
             rows = [row for row in photograph["statistics"] if row["name"] == name]
             angle, measured, fitted, deviation = (

@@ -1,6 +1,6 @@
 """What a fit found, apart from how it is saved or shown. docs/results.md describes it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,35 +11,15 @@ from numpy.typing import NDArray
 from glintkit import _core
 from glintkit.capture.capture import Capture
 from glintkit.capture.description import Description
+from glintkit.common.checks import check_choice
 from glintkit.images.encoding import Pixels
 from glintkit.io.paths import PathLike
 from glintkit.lut.lut import Lut, are_same_lut, resolve_lut
 from glintkit.lut.recipe import PRESETS
+from glintkit.materials.lobes import Flakes
 from glintkit.materials.materials import Material, material_of
 
-# These scale with the light, so they are absolute only if a white tile calibrated the fit.
-WEIGHTS = ("flake_brightness", "diffuse", "coat")
-# The paint's parameters and their meanings, in the order of every listing.
-# Any other parameter is of the camera or the room.
-PAINT_PARAMETERS = {
-    "alpha": "The shader's Beckmann width, as it appears through any coat",
-    "roughness": "The square root of alpha",
-    "log_density": "The shader's density at this pixel size; not a count of flakes",
-    "flakes_per_mm2": "The number of equal flakes that would sparkle alike",
-    "flake_tilt_deg": "The median tilt of the flakes inside the coat",
-    "flake_alpha": "The scale of their slopes there",
-    "flake_tail": "0 for Gaussian slopes and 1 for GGX: 2 over Student's degrees of freedom",
-    "anisotropy": "alpha_x over alpha_y",
-    "direction_deg": "Of alpha_x, anticlockwise from the sample's x axis",
-    "alpha_x": "The width along that direction",
-    "alpha_y": "The width across it",
-    "flake_brightness": "The weight of the glint lobe",
-    "diffuse": "The weight of the base",
-    "coat": "The weight of the coat's highlight",
-    "coat_alpha": "Its GGX width",
-    "relative_area": "The share of cells that hold flakes",
-    "density_spread": "The scatter of density between cells",
-}
+Likeness = dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -50,12 +30,31 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
+    @property
+    def is_held(self) -> bool:
+        """Whether the value was given or assumed, and not measured."""
+        return self.value is not None and self.low == self.high
+
     def __str__(self) -> str:
         if self.value is None:
             return "undetermined" if self.low is None else f"at least {self.low:.4g}"
-        if self.low is None or self.high is None or self.low == self.high:
+        if self.low is None or self.high is None or self.is_held:
             return f"{self.value:.4g}"
         return f"{self.value:.4g}  ({self.low:.4g} to {self.high:.4g})"
+
+
+def _estimates(table: Mapping[str, Any]) -> dict[str, Estimate]:
+    return {name: Estimate(**numbers) for name, numbers in table.items()}
+
+
+class ModelFit:
+    """What one glint model found: a whole paint and camera of its own."""
+
+    def __init__(self, record: Mapping[str, Any]) -> None:
+        self.parameters = _estimates(record["parameters"])
+        self.colors = _estimates(record["colors"])
+        self.likeness: Likeness | None = record["likeness"]
+        self.misfit: float = record["misfit"]
 
 
 class Findings:
@@ -66,7 +65,7 @@ class Findings:
         record: dict[str, Any],
         capture: Capture | Description | None,
         lut: Lut | None = None,
-        pictures: Sequence[_core.Picture] = (),
+        pictures: Mapping[str, Sequence[_core.Picture]] | None = None,
         blemishes: Sequence[NDArray[np.int64]] = (),
     ) -> None:
         self._record, self._capture, self._pictures = record, capture, pictures
@@ -82,10 +81,14 @@ class Findings:
         self.misfit: float = record["misfit"]
         self.device: str = record["device"]
         self.photographs: list[dict[str, Any]] = record["geometry"]
-        self.parameters, self.colors = (
-            {name: Estimate(**numbers) for name, numbers in record[table].items()}
-            for table in ("parameters", "colors")
-        )
+        self.parameters = _estimates(record["parameters"])
+        self.colors = _estimates(record["colors"])
+        self.likeness: Likeness | None = record["likeness"]
+        self.models = {name: ModelFit(each) for name, each in record["models"].items()}
+        self.model: str = record["model"]
+        check_choice("model", self.model, self.models)
+        self.flakes = self.models["flakes"].parameters if "flakes" in self.models else {}
+        self.upgraded_from: int | None = record.get("upgraded_from")
         self.alpha = self.parameters["alpha"]
         self.roughness = self.parameters["roughness"]
         self.log_density = self.parameters["log_density"]
@@ -116,24 +119,46 @@ class Findings:
             raise ValueError(f"the LUT given is not the one that was fitted with, {name}")
         return table
 
-    def material(self, lut: Lut | PathLike | None = None) -> Material:
-        """The fitted paint, without the camera. Its density holds at the fit's pixel size."""
+    def _fitted_model(self, model: str | None) -> str:
+        if model is None:
+            return self.model
+        check_choice("model", model, ("flakes", "glint"))
+        if model not in self.models:
+            raise ValueError(
+                f"this fit has only the {self.model} model; fit its capture again with "
+                f"--model auto or {model} (model= in Python)"
+            )
+        return model
+
+    def material(self, lut: Lut | PathLike | None = None, model: str | None = None) -> Material:
+        """The fitted paint, without the camera. It is of the better model, unless one is named.
+
+        Flakes hold at any distance. A Glint's density holds at the fit's pixel size.
+        """
+        model = self._fitted_model(model)
         parameters, colors = (
             {name: astuple(estimate) for name, estimate in table.items()}
-            for table in (self.parameters, self.colors)
+            for table in (self.models[model].parameters, self.models[model].colors)
         )
-        table = self.fitted_lut(lut)
+        needs_lut = model == "glint" or lut is not None
+        table = self.fitted_lut(lut) if needs_lut else resolve_lut(self.lut or "balanced")
         is_calibrated = self.brightness == "absolute"
-        return material_of(_core.fitted_paint(parameters, colors, table.core, is_calibrated), table)
+        paint = material_of(
+            _core.fitted_paint(parameters, colors, table.core, is_calibrated), table
+        )
+        if isinstance(paint.glint, Flakes):
+            return paint.replace(uv_size_mm=self.photographs[0]["uv_size_mm"])
+        return paint
 
-    def render(self, photograph: int = 0) -> Pixels:
+    def render(self, photograph: int = 0, model: str | None = None) -> Pixels:
         """The fitted paint as that photograph would show it: linear, (height, width, 3)."""
-        if self.lut is None:
+        if self.lut is None or self._pictures is None:
             raise ValueError("a result from load_fit has no renders; fit its capture again")
-        return self._pictures[photograph].render(self.lut.core, self.device)
+        picture = self._pictures[self._fitted_model(model)][photograph]
+        return picture.render(self.lut.core, self.device)
 
     def blemishes(self, photograph: int = 0) -> NDArray[np.bool_]:
-        """True for each pixel that was left out as dust or a scratch: (height, width)."""
+        """True for each pixel that was left out, such as dust or a label: (height, width)."""
         if not self._blemishes:
             raise ValueError("a result from load_fit has no blemish map; fit its capture again")
         facts = self.photographs[photograph]
@@ -152,15 +177,3 @@ class Findings:
         described = self._described()
         tables = described and described.to_dict(Path(folder).resolve())
         return {**self._record, "capture": tables}
-
-    def __repr__(self) -> str:
-        lines = [
-            f"{name:18} {estimate}" + (f"  {self.brightness}" if name in WEIGHTS else "")
-            for name, estimate in self.parameters.items()
-        ]
-        advice = [
-            f"{name}: {text}"
-            for name, text in self.undetermined.items()
-            if text not in self.message
-        ]
-        return "\n".join([f"{self.status}: {self.message}", *lines, *advice, *self.warnings])

@@ -8,8 +8,8 @@ from typing import Any
 
 from matplotlib.image import imsave
 
-from glintkit.fitting import figures
-from glintkit.fitting.findings import PAINT_PARAMETERS, WEIGHTS, Findings
+from glintkit.fitting import figures, listing
+from glintkit.fitting.findings import Findings
 from glintkit.io.outputs import replacing
 from glintkit.presenting.templates import fill_template
 
@@ -56,8 +56,9 @@ def write_report(result: Findings, folder: Path) -> None:
         Path(__file__).with_name("report.html"),
         result=result,
         record=result.to_dict(folder),
-        meanings=PAINT_PARAMETERS,
-        weights=WEIGHTS,
+        model_text=listing.model_text(result),
+        groups=listing.paint_groups(result),
+        camera=listing.camera_rows(result),
         swatches={lobe: _swatch(result, lobe) for lobe in lobes if result.colors},
         sections=sections,
         plot=_embedded(plot, "svg+xml"),

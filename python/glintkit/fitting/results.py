@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glintkit.capture.description import Description
-from glintkit.fitting.findings import PAINT_PARAMETERS, WEIGHTS, Findings
+from glintkit.fitting import listing
+from glintkit.fitting.findings import Findings
+from glintkit.fitting.formats import upgraded
 from glintkit.io.documents import json_text, read_json
 from glintkit.io.inputs import keeping_inputs, note_inputs
 from glintkit.io.outputs import check_output_folder, check_outputs, replacing
@@ -15,7 +17,6 @@ from glintkit.presenting.notebook import NotebookTable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMAT = 1
 _FILES = ("fit.json", "report.html", "comparison.png")
 
 
@@ -47,21 +48,25 @@ class FitResult(Findings):
                 for outdated in _FILES[1:]:
                     Path(folder, outdated).unlink(missing_ok=True)
 
+    def summary(self, *, camera: bool = False) -> str:
+        """The status and the paint in plain words, and on request the camera and the room."""
+        return listing.summary(self, camera)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
     def _repr_html_(self) -> str:
         """The paint in a table, with its colours and the camera folded away."""
-        rows = [
-            (name, estimate, self.undetermined.get(name, self.brightness * (name in WEIGHTS)))
-            for name, estimate in self.parameters.items()
-        ]
+        groups = listing.paint_groups(self)
         first, *others = (photograph["name"] for photograph in self.photographs)
         return NotebookTable(
             f"Fit of {first}{f' and {len(others)} more' if others else ''}: {self.status}",
-            ("Parameter", "Value (95% interval)", ""),
-            [row for row in rows if row[0] in PAINT_PARAMETERS],
-            [self.message, *self.warnings],
+            ("", "Name", "Value (95% interval)", ""),
+            [row for title, rows in groups.items() for row in (title, *rows)],
+            [self.message, listing.model_text(self), *self.warnings],
             folded={
                 "Colours": list(self.colors.items()),
-                "The camera and the room": [row for row in rows if row[0] not in PAINT_PARAMETERS],
+                "The camera and the room": listing.camera_rows(self),
             },
         ).html()
 
@@ -78,8 +83,7 @@ def load_fit(path: PathLike) -> FitResult:
     path = path / "fit.json" if path.is_dir() else path
     record = read_json(path)
     try:
-        if record["format"] != FORMAT:
-            raise ValueError(f"its format is {record['format']}, and this glintkit reads {FORMAT}")
+        record = upgraded(record)
         tables = record.pop("capture")
         described = tables and validated(Description, tables, path.resolve().parent)
         note_inputs(described.sources() if described else ())  # it may read them again

@@ -202,14 +202,6 @@ def stored_of(
     return StoredImage.of_array(np.asarray(source), check_size)
 
 
-def resized(pixels: NDArray[Any], width: int, height: int) -> NDArray[np.float32]:
-    oiio = _library()
-    source = oiio.ImageBuf(np.atleast_3d(pixels))
-    area = oiio.ROI(0, width, 0, height, 0, 1, 0, source.nchannels)
-    smaller = oiio.ImageBufAlgo.resize(source, filtername="triangle", roi=area).get_pixels()
-    return np.ascontiguousarray(smaller, np.float32).reshape(height, width, *pixels.shape[2:])
-
-
 def write(
     path: PathLike, pixels: NDArray[Any], attributes: Mapping[str, float | str] | None = None
 ) -> None:

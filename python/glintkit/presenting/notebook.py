@@ -14,6 +14,7 @@ class NotebookTable:
     headline: str
     columns: Sequence[str]
     rows: Rows
+    """A string among them is a heading."""
     notes: Sequence[str] = ()
     picture: str = ""
     """A PNG in base64, to show beside the table."""

@@ -24,14 +24,17 @@ class Subject:
     fit: FitResult | None = None
 
     @classmethod
-    def of(cls, source: "Source | Subject", lut: Lut | PathLike | None = None) -> "Subject":
-        subject = source if isinstance(source, Subject) else cls._read(source, lut)
+    def of(
+        cls, source: "Source | Subject", lut: Lut | PathLike | None = None, model: str | None = None
+    ) -> "Subject":
+        """`model` chooses among a fit's models."""
+        subject = source if isinstance(source, Subject) else cls._read(source, lut, model)
         if lut is not None and subject.fit is None:
             raise ValueError("a material brings its own LUT; --lut (lut=) is only for a fit")
         return subject
 
     @classmethod
-    def _read(cls, source: Source, lut: Lut | PathLike | None) -> "Subject":
+    def _read(cls, source: Source, lut: Lut | PathLike | None, model: str | None) -> "Subject":
         if isinstance(source, Reflector):
             return cls(source)
         if isinstance(source, str | os.PathLike):
@@ -43,7 +46,7 @@ class Subject:
             source = load_fit(path)
         if not isinstance(source, FitResult):
             raise TypeError(f"{source!r} is not a material, a lobe, a fit, a preset or a file")
-        return cls(source.material(lut), source)
+        return cls(source.material(lut, model), source)
 
     def uv_width(self, scene: Scene) -> float:
         if scene.uv_width is not None:
