@@ -1,11 +1,13 @@
 import csv
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from html.parser import HTMLParser
 
 import pytest
+from command import ROOT
 from simulated_captures import flash_photograph
 
 import glintkit as gk
@@ -53,6 +55,22 @@ def test_one_bad_capture_stops_nothing(lab):
         "True",
     )
     assert float(rows["panel 10"]["alpha_change"]) == pytest.approx(0.06, abs=0.01)
+    assert rows["panel 10"]["flakes.alpha_differs"] == "True"
+    kept, row = gk.load_fit(lab / "all.fits" / "panel 10"), rows["panel 10"]
+    assert row["model"] == kept.model
+    assert (float(row["flakes.alpha"]), float(row["likeness_texture"])) == pytest.approx(
+        (kept.flakes["alpha"].value, kept.likeness["texture"]), rel=1e-5
+    )
+
+
+def test_a_standard_of_format_1_needs_no_photograph_and_any_lut(lab):
+    shutil.copy(ROOT / "tests/data/released/ea24b63/fit/fit.json", lab)
+    (lab / "rig.toml").write_text((lab / "rig.toml").read_text() + "[light]\ndiameter_deg = 2\n")
+    options = {"standard": "fit.json", "lut": "chermain2020"}
+    (row,) = gk.fit_batch("rig.toml", "shots/stand*.exr", "all.csv", **options)
+    assert (row["alpha_differs"], row["flakes.alpha_differs"]) == (None, None)
+    count = gk.load_fit("fit.json").flakes_per_mm2.value
+    assert row["flakes_per_mm2_change"] == pytest.approx(row["flakes_per_mm2"] - count)
 
 
 def test_names_stay_text_in_the_table(lab):

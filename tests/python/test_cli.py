@@ -26,13 +26,14 @@ def test_the_readme_example(device, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     report = json.loads((tmp_path / "new" / "fit" / "fit.json").read_text())
-    assert (report["format"], report["status"], report["version"]) == (1, "ok", gk.__version__)
+    assert (report["format"], report["status"], report["version"]) == (2, "ok", gk.__version__)
     assert report["device"].startswith(device)
     assert report["lut"]["name"] == "balanced"
     assert report["geometry"][0]["pixel_size_uv"] == pytest.approx(1 / 512)
     assert set(report["parameters"]["alpha"]) == {"value", "low", "high"}
-    assert report["parameters"]["alpha"]["value"] == pytest.approx(0.2, rel=0.03)
-    assert report["parameters"]["log_density"]["value"] == pytest.approx(18, abs=0.3)
+    flakes = report["models"][report["model"]]["parameters"]
+    assert flakes["alpha"]["value"] == pytest.approx(0.2, rel=0.03)
+    assert flakes["flakes_per_mm2"]["value"] == pytest.approx(5000, rel=0.15)
     assert read_image(tmp_path / "new" / "fit" / "comparison.png").std() > 20
 
 

@@ -58,7 +58,8 @@ def test_a_comparison_shows_each_verdict(shown):
 
 def test_users_text_stays_text(result, shown):
     record = copy.deepcopy(result.to_dict()) | {"message": MARKUP, "warnings": [MARKUP]}
-    record["geometry"][0]["name"] = record["undetermined"]["alpha"] = MARKUP
+    record["geometry"][0]["name"] = record["undetermined"]["diffuse"] = MARKUP
+    record["parameters"]["diffuse"]["value"] = None
     comparison = gk.Comparison({"alpha": Difference(result.alpha, result.alpha, None, MARKUP)})
     paint = gk.Paint(glint=gk.Glint(alpha=0.3, lut=gk.Lut(result.lut.core, MARKUP)))
     for thing, count in ((gk.FitResult(record, None), 4), (comparison, 1), (paint, 1)):

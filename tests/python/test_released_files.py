@@ -71,14 +71,55 @@ def test_a_capture_has_every_key_and_its_photograph():
     np.testing.assert_array_equal(photograph.pixels, np.load(FOLDER / "photo.npy"))
 
 
+def released_fit():
+    """With its one renamed parameter under today's name."""
+    record = stored("fit/fit.json")
+    record["parameters"]["coat_brightness"] = record["parameters"].pop("coat")
+    return record
+
+
 def test_a_fit_is_saved_again_with_every_field(tmp_path):
     shutil.copytree(FOLDER / "fit", tmp_path / "fit")
     gk.load_fit(tmp_path / "fit").save(tmp_path / "again")
-    assert_holds(stored(tmp_path / "again/fit.json"), stored("fit/fit.json"))
+    assert_holds(stored(tmp_path / "again/fit.json"), released_fit() | {"format": 2})
+    assert gk.load_fit(tmp_path / "again").to_dict() == gk.load_fit(tmp_path / "fit").to_dict()
+
+
+def test_a_fit_has_the_glint_alone():
+    result = gk.load_fit(FOLDER / "fit")
+    assert (result.model, list(result.models)) == ("glint", ["glint"])
+    assert (result.flakes, result.likeness) == ({}, None)
+    assert "log_density" in repr(result)
+    assert "log_density" in result._repr_html_()
+    with pytest.raises(ValueError, match="only the glint model; fit its capture again"):
+        result.material(model="flakes")
+
+
+@pytest.mark.parametrize(("brightness", "factor"), [("relative", 1), ("absolute", np.pi)])
+def test_a_fits_coat_becomes_that_of_its_material(tmp_path, brightness, factor):
+    record = stored("fit/fit.json") | {"brightness": brightness}
+    old = record["parameters"]["coat"]
+    record["capture"]["fit"]["bounds"]["coat"] = [0.01, 0.02]
+    (tmp_path / "fit.json").write_text(json.dumps(record))
+    result = gk.load_fit(tmp_path)
+    coat, released = result.parameters["coat"], factor * stored("paint.json")["coat"]
+    assert (coat.value, result.material().coat) == pytest.approx((released, released), rel=1e-5)
+    assert coat.high / coat.low == pytest.approx(old["high"] / old["low"])
+    bounds = result.to_dict()["capture"]["fit"]["bounds"]
+    assert bounds == {"alpha": [0.1, 0.4], "coat_brightness": [0.01, 0.02]}
+
+
+@pytest.mark.parametrize("value", [0, None])
+def test_a_fit_without_a_coat_loads(tmp_path, value):
+    record = stored("fit/fit.json")
+    record["parameters"]["coat"] = {"value": value, "low": None, "high": None}
+    (tmp_path / "fit.json").write_text(json.dumps(record))
+    result = gk.load_fit(tmp_path)
+    assert (result.parameters["coat"], result.material().coat) == (gk.Estimate(value), 0)
 
 
 def test_a_fit_has_its_numbers_its_photograph_and_its_paint():
-    result, record = gk.load_fit(FOLDER / "fit"), stored("fit/fit.json")
+    result, record = gk.load_fit(FOLDER / "fit"), released_fit()
     for table in ("parameters", "colors"):
         read = {name: asdict(each) for name, each in getattr(result, table).items()}
         assert_holds(read, record[table])

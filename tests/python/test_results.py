@@ -1,26 +1,32 @@
-"""fit.json, the report, and comparisons."""
+"""A fit's result: its models, its text, fit.json and the report."""
 
 import base64
 import io
-import itertools
+import json
+import re
 import shutil
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from command import glintkit
 from matplotlib.image import imread
-from simulated_captures import View, flash_photograph, real_flakes, recorded
 
 import glintkit as gk
 from glintkit.images import image_files
 from glintkit.images.encoding import linear_to_srgb
 
+FACTS = {"fov_deg": 50, "width_mm": 20, "lamp_deg": 4}
 
-def fitted(alpha=0.2, log_density=18, seed=0, **options):
-    pixels = flash_photograph(
-        gk.Glint(alpha=alpha, log_density=log_density), 50, size=256, seed=seed
-    )
-    return gk.fit(gk.Capture.flash(pixels, fov_deg=50, **options))
+
+@pytest.fixture(scope="module")
+def photograph():
+    return gk.simulate_flash(density=2e6, width=192, height=192)
+
+
+@pytest.fixture(scope="module")
+def result(photograph):
+    return gk.fit(gk.Capture.flash(photograph, **FACTS), progress=False)
 
 
 class Page(HTMLParser):
@@ -55,6 +61,8 @@ def test_the_report_stands_alone_and_keeps_names_as_text(tmp_path):
     )
     for text in (name, f"{result.alpha.low:.4g} to {result.alpha.high:.4g}", *result.assumptions):
         assert text in page.text
+    assert f"{result.model.capitalize()}, shown below" in page.text
+    assert all(f"{each.likeness['texture']:.4g}" in page.text for each in result.models.values())
     assert str(tmp_path) not in page.text + (tmp_path / "out" / "fit.json").read_text()
     np.testing.assert_allclose(page.image("Photograph"), linear_to_srgb(pixels), atol=0.003)
     crops = [page.image(f"{side} at full zoom") for side in ("Photograph", "Render")]
@@ -92,67 +100,74 @@ def test_another_file_is_not_a_fit(tmp_path, text, cause):
         gk.load_fit(tmp_path)
 
 
-def test_compare_finds_differences_and_seldom_invents_them():
-    standard, *alike = (fitted(seed=seed, width_mm=100) for seed in range(5))
-    assert gk.compare(standard, fitted(0.22, width_mm=100)).parameters["alpha"].differs
-    assert (
-        gk.compare(standard, fitted(0.2, 19, width_mm=100))
-        .parameters["log_density_per_mm2"]
-        .differs
+def test_each_model_gives_its_own_material_and_render(result):
+    assert (result.status, result.model) == ("ok", "flakes")
+    assert result.likeness == result.models["flakes"].likeness
+    flakes, glint = result.material().glint, result.material(model="glint").glint
+    assert (flakes.density, flakes.uv_size_mm) == (
+        pytest.approx(result.flakes["density"].value),
+        20,
     )
-    assert sum(gk.compare(*pair).differs for pair in itertools.combinations(alike, 2)) <= 2
+    equal_flakes = flakes.flakes_per_mm2 / (1 + flakes.size_spread**2)
+    assert equal_flakes == pytest.approx(result.flakes_per_mm2.value, rel=0.02)
+    assert glint.log_density == result.log_density.value
+    assert result.material().coat == pytest.approx(result.parameters["coat"].value)
+    np.testing.assert_array_equal(result.render(), result.render(model="flakes"))
+    assert not np.array_equal(result.render(), result.render(model="glint"))
+    with pytest.raises(ValueError, match="must be one of flakes, glint"):
+        result.render(model="auto")
 
 
-def test_density_is_compared_only_with_a_scale():
-    comparison = gk.compare(fitted(width_mm=100), fitted(log_density=21))
-    assert comparison.parameters["log_density_per_mm2"].differs is None
-    assert "need a scale" in repr(comparison)
+def test_saved_flakes_need_no_lut(result, tmp_path):
+    record = result.to_dict()
+    record["lut"] = record["lut"] | {"name": "mine.exr"}
+    (tmp_path / "fit.json").write_text(json.dumps(record))
+    assert gk.load_fit(tmp_path).material() == result.material()
+    with pytest.raises(ValueError, match=r"fitted with the LUT mine\.exr"):
+        gk.load_fit(tmp_path).material(model="glint")
 
 
-def test_density_is_compared_at_a_common_pixel_size(tmp_path):
-    large = flash_photograph(gk.Glint(alpha=0.2, log_density=17), 50, size=768, blur=1.2, seed=1)
-    other = flash_photograph(gk.Glint(alpha=0.2, log_density=17), 50, size=768, blur=1.2, seed=2)
-    for name, pixels in (("fine", large), ("coarse", image_files.resized(other, 256, 256))):
-        image_files.write(tmp_path / f"{name}.exr", pixels)
-        capture = gk.Capture.flash(tmp_path / f"{name}.exr", fov_deg=50, width_mm=100)
-        gk.fit(capture).save(tmp_path / name, report=False)
-    fine, coarse = (gk.load_fit(tmp_path / name) for name in ("fine", "coarse"))
-    assert coarse.log_density.value > fine.log_density.value + 0.5
-    density = gk.compare(tmp_path / "fine", tmp_path / "coarse").parameters["log_density_per_mm2"]
-    assert density.differs is False
-    assert density.first.value == pytest.approx(density.second.value, abs=0.4)
-    (tmp_path / "fine.exr").unlink()
-    density = gk.compare(tmp_path / "fine", tmp_path / "coarse").parameters["log_density_per_mm2"]
-    assert (density.differs, "fine.exr" in density.note) == (None, True)
+def test_the_render_command_takes_either_model(result, tmp_path):
+    result.save(tmp_path, report=False)
+    for model in ("flakes", "glint"):
+        result.material(model=model).save(tmp_path / "paint.json")
+        view = ("--size", 16, "--uv-width", 1, "-o")
+        glintkit("render", tmp_path / "fit.json", "--model", model, *view, tmp_path / "a.png")
+        glintkit("render", tmp_path / "paint.json", *view, tmp_path / "b.png")
+        assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+        (tmp_path / "a.png").unlink()
+    assert glintkit("render", "gold", "--model", "glint", *view, tmp_path / "a.png").returncode == 1
 
 
-def test_compare_tells_counts_apart():
-    view = View(50, 256)
-    first, second = (
-        gk.fit(
-            gk.Capture.flash(
-                recorded(real_flakes(view, count=count, alpha=0.2, lamp_deg=3), view),
-                fov_deg=50,
-                width_mm=50,
-                lamp_deg=3,
-            )
-        )
-        for count in (1e7, 2e7)
+def test_the_text_has_the_paint_first_and_the_camera_on_request(result):
+    text, whole = repr(result), result.summary(camera=True)
+    assert text.startswith("ok: ")
+    assert re.search(rf"Flakes per square mm.* {re.escape(str(result.flakes_per_mm2))}", text)
+    assert text.index("flakes.alpha") < text.index("diffuse") < text.index("log_density")
+    assert "blur_px" not in text
+    assert all(re.search(rf"^  \w.* {name}$", whole, re.MULTILINE) for name in result.parameters)
+
+
+def test_an_assumed_glint_angle_is_stated(result):
+    assert result.flakes["glint_angle_deg"].is_held
+    assert any("taken as 1 deg, a quarter of the lamp's" in each for each in result.assumptions)
+
+
+def test_the_command_fits_one_model_and_shows_progress_in_a_log(photograph, tmp_path):
+    np.save(tmp_path / "paint.npy", photograph)
+    (tmp_path / "capture.toml").write_text(
+        'camera.fov_deg = 50\nfit.model = "glint"\n[[image]]\nfile = "paint.npy"\n'
     )
-    assert gk.compare(first, second).parameters["flakes_per_mm2"].differs
-
-
-def test_fits_with_different_luts_are_not_compared():
-    one = fitted()
-    with pytest.raises(ValueError, match="different LUTs"):
-        gk.compare(one, gk.fit(one.capture, lut="chermain2020"))
-
-
-def test_compare_sees_colour_and_the_absence_of_sparkle():
-    blue = gk.simulate_flash(width=128, height=128)
-    smooth = gk.simulate_flash(width=128, height=128, log_density=100)
-    first, red, plain = (
-        gk.fit(gk.Capture.flash(pixels, fov_deg=50)) for pixels in (blue, blue[..., ::-1], smooth)
+    done = glintkit(
+        "fit", tmp_path / "capture.toml", "--model", "flakes", "--camera", "-o", tmp_path
     )
-    assert gk.compare(first, red).parameters["base_red"].differs
-    assert gk.compare(first, plain).parameters["sparkle"].differs
+    assert "blur_px" in done.stdout, done.stderr
+    assert "log_density" not in done.stdout
+    shares = [int(each) for each in re.findall(r"^ *(\d+)% \w", done.stderr, re.MULTILINE)]
+    assert len(set(shares)) >= 3
+    assert shares == sorted(shares)
+    loaded = gk.load_fit(tmp_path)
+    assert (list(loaded.models), loaded.alpha) == (["flakes"], gk.Estimate())
+    assert any("for want of the lamp's size" in each for each in loaded.assumptions)
+    with pytest.raises(ValueError, match="only the flakes model"):
+        loaded.material(model="glint")

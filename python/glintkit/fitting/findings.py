@@ -18,6 +18,7 @@ from glintkit.lut.lut import Lut, are_same_lut, resolve_lut
 from glintkit.lut.recipe import PRESETS
 from glintkit.materials.lobes import Flakes
 from glintkit.materials.materials import Material, material_of
+from glintkit.presenting.templates import figure
 
 Likeness = dict[str, float | None]
 
@@ -37,10 +38,10 @@ class Estimate:
 
     def __str__(self) -> str:
         if self.value is None:
-            return "undetermined" if self.low is None else f"at least {self.low:.4g}"
+            return "undetermined" if self.low is None else f"at least {figure(self.low)}"
         if self.low is None or self.high is None or self.is_held:
-            return f"{self.value:.4g}"
-        return f"{self.value:.4g}  ({self.low:.4g} to {self.high:.4g})"
+            return figure(self.value)
+        return f"{figure(self.value)}  ({figure(self.low)} to {figure(self.high)})"
 
 
 def _estimates(table: Mapping[str, Any]) -> dict[str, Estimate]:

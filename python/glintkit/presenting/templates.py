@@ -3,14 +3,16 @@
 from pathlib import Path
 
 
-def _figure(value: float | list[float] | None) -> str:
+def figure(value: float | list[float] | None) -> str:
+    """Rounds to four digits, and writes 12340 where "%.4g" would write 1.234e+04."""
     if value is None:
         return "\N{EN DASH}"
-    return ", ".join(f"{each:.4g}" for each in (value if isinstance(value, list) else [value]))
+    rounded = (float(f"{each:.4g}") for each in (value if isinstance(value, list) else [value]))
+    return ", ".join(f"{each:g}" for each in rounded)
 
 
 def fill_template(template: Path, /, **values: object) -> str:
-    """A template may include those beside it. Its filter `figure` rounds numbers to four digits."""
+    """A template may include those beside it. It has the filter `figure`."""
     import jinja2
 
     is_html = template.suffix == ".html"
@@ -21,5 +23,5 @@ def fill_template(template: Path, /, **values: object) -> str:
         trim_blocks=True,
         keep_trailing_newline=not is_html,
     )
-    environment.filters["figure"] = _figure
+    environment.filters["figure"] = figure
     return environment.get_template(template.name).render(values)
