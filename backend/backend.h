@@ -16,7 +16,7 @@
 #include "backend/arrays/grid.h"
 #include "backend/arrays/table.h"
 #include "backend/jobs/operation.h"
-#include "backend/simulation/camera_jobs.h"
+#include "backend/simulation/texture_jobs.h"
 #include "backend/simulation/simulator.h"
 
 namespace glintkit::detail {

@@ -70,8 +70,15 @@ class DeviceLobeKernels final : public LobeKernels {
     run_grid(device_, normals_, grid, out);
   }
   void draw(const TextureImage& image, int width, int height) override {
+    if constexpr (requires { typename Normals::OneByOne; }) {
+      if (image.texture.is_one_by_one) {
+        using OneByOne = typename Normals::OneByOne;
+        device_.for_each_pixel(DrawCells<OneByOne>{OneByOne(normals_), image}, width, height, 4);
+        return;
+      }
+    }
     if constexpr (Fittable<Normals>) {
-      device_.for_each_pixel(DrawSparkle<Normals>{normals_, image}, width, height);
+      device_.for_each_pixel(DrawSparkle<Normals>{normals_, image}, width, height, 4);
     }
   }
 

@@ -1,7 +1,7 @@
 // What every file that is compiled for each instruction set includes.
 #pragma once
 
-#include "backend/simulation/camera_jobs.h"
+#include "backend/simulation/texture_jobs.h"
 #include "cpu/job_kernel.h"
 
 namespace glintkit::detail::cpu::GLINTKIT_ISA {

@@ -1,4 +1,5 @@
 // The fit's image steps, for each instruction set.
+#include "backend/simulation/camera_jobs.h"
 #include "backend/simulation/summary_jobs.h"
 #include "cpu/kernels.h"
 
@@ -6,6 +7,7 @@ namespace glintkit::detail::cpu {
 
 using GLINTKIT_ISA::Isa;
 template struct Compiled<Isa, Rows<DrawPattern>>;
+template struct Compiled<Isa, Rows<JoinCorners>>;
 template struct Compiled<Isa, Rows<Blur>>;
 template struct Compiled<Isa, Rows<Expose>>;
 template struct Compiled<Isa, Rows<Demosaic>>;

@@ -1,81 +1,10 @@
-// The per-pixel steps from a paint to a simulated photograph.
+// The per-pixel steps from a paint and its texture to a simulated photograph.
 #pragma once
 
 #include "backend/simulation/frame.h"
-#include "model/microfacet/distribution.h"
 #include "model/photograph/appearance.h"
-#include "model/photograph/pattern.h"
 
 namespace glintkit::detail {
-
-/// Its channels are the texture z of TextureGains, and z weighted by each coordinate of hue.
-struct TextureImage {
-  DrawnTexture texture;
-  Frame frame;
-  Vec2<float> shift;  // of the texture, in pixels
-  Channels out;
-
-  template <class Real>
-  GLINTKIT_INLINE void write(int x, int y, const HuedNdf<Real>& z) const {
-    // The margin may lie past the horizon, and a blur would spread its NaNs.
-    out.write(x, y,
-              select(abs(z.plain) < 1e12F, Vec3<Real>{z.plain, z.hued.x, z.hued.y},
-                     grey<Real>(0.0F)));
-  }
-};
-
-template <class Normals>
-struct DrawSparkle {
-  Normals normals;
-  TextureImage image;
-
-  template <class Real>
-  GLINTKIT_INLINE void at(int x, int y) const {
-    const DrawnTexture& texture = image.texture;
-    const Vec2<Real> pixel = image.frame.pixel<Real>(x, y);
-    const SurfacePoint<Real> point = surface_point(texture.geometry, pixel.x, pixel.y);
-    const Directions<Real> met = texture.lobe.met(point.directions);
-    // Neighbours in a thinned frame must still be one footprint apart.
-    const auto& [dx, dy] = point.footprint;
-    const Vec2<float> step = image.frame.step();
-    const Vec2<Real> uv{point.uv.x * (1 / step.x) + image.shift.x * dx.x + image.shift.y * dy.x,
-                        point.uv.y * (1 / step.y) + image.shift.x * dx.y + image.shift.y * dy.y};
-    NdfOptions<Real> options{.with_hues = texture.with_hues};
-    if (texture.lamp_radius_deg > 0) {
-      options.light_radius_deg = texture.lamp_radius_deg * sqrt(lamp_spread(point, met));
-    }
-    HuedNdf<Real> ndf = normals.textured_ndf(uv, point.footprint, met, options);
-    const Real mean = texture.lobe.ndf(met);
-    ndf.plain = ndf.plain - mean;
-    image.write(x, y, ndf * inverse_sqrt(max(mean, 1e-12F)));
-  }
-
- private:
-  /// The solid angle of the half vectors that reach the lamp, over that of a flash at the middle.
-  template <class Real>
-  GLINTKIT_INLINE Real lamp_spread(const SurfacePoint<Real>& point,
-                                   const Directions<Real>& met) const {
-    const Geometry& g = image.texture.geometry;
-    const Vec3<float> axis = g.light.seen_from(Vec2<float>{g.curvature.apex.x, g.curvature.apex.y});
-    const Vec3<Real> ray = g.light.seen_from(point.uv);
-    const Real lamp =
-        dot(in_lanes<Real>(normalize(axis)), normalize(ray)) * dot(axis, axis) / dot(ray, ray);
-    const Real refraction = point.directions.l.z / (square(image.texture.lobe.index) * met.l.z);
-    return clamp(lamp * refraction / met.l_dot_h, 0.0F, 100.0F);
-  }
-};
-
-struct DrawPattern {
-  Pattern pattern;
-  std::uint32_t key;
-  TextureImage image;
-
-  template <class Real>
-  GLINTKIT_INLINE void at(int x, int y) const {
-    const Vec2<Real> pixel{ramp<Real>(x) + image.shift.x, static_cast<float>(y) + image.shift.y};
-    image.write(x, y, pattern.at(pixel, key, image.texture.with_hues));
-  }
-};
 
 /// A Gaussian along one axis, whose width may grow from the centre to the corners.
 struct Gaussian {
@@ -137,8 +66,7 @@ struct Expose {
     const Real ndf_gain = gains.sparkle * sqrt(mean) + gains.lobe * mean;
     const Real transmission = sensor.transmission(frame.field(pixel));
     const Vec3<Real> z = texture.read<Real>(x, y);
-    const Bits<Real> site = Floor(ramp<Real>(x - frame.margin)).bits() +
-                            (static_cast<std::uint32_t>(y - frame.margin) << 16U);
+    const Bits<Real> site = pixel_number<Real>(x - frame.margin, y - frame.margin);
     const Vec3<Real> deviates = sensor.deviates<Real>(random_word(site, noise_key));
 
     const auto record = [&](int channel, Real other_lobes, Real ndf_weight, const Vec2<float>& tint,

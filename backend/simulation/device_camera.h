@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/backend.h"
+#include "backend/simulation/camera_jobs.h"
 
 namespace glintkit::detail {
 
@@ -91,22 +92,16 @@ class DeviceCamera {
 
   void draw(const DrawnTexture& texture) {
     has_hues_ = texture.with_hues;
-    // Nobody knows how a photograph's pixels lie on a lobe's cells, so replicates try every way,
-    // evenly, by the R2 sequence.
-    const auto shift = [&](std::uint32_t step) {
-      return signed_fraction<float>(step * texture.replicate);
-    };
-    const TextureImage image{texture,
-                             frame_.with_margin(margin_),
-                             {shift(0xC13FA9A9U), shift(0x91E10DA5U)},
-                             textured(texture_, margin_)};
+    const auto of = [&](ChannelImage<Device>& image) { return textured(image, margin_); };
+    const TextureImage image{
+        texture, frame_.with_margin(margin_), {of(texture_), of(blurred_), of(exposed_), of(scratch_)}};
     if (texture.model == TextureModel::pattern) {
-      run(DrawPattern{{texture.values[0], texture.values[1]},
-                      random_word<std::uint32_t>(texture.replicate, 1U),
-                      image},
-          margin_);
+      run(DrawPattern{{texture.values[0], texture.values[1]}, image}, margin_);
     } else {
       lobe_for_(texture)->draw(image, columns(margin_), frame_.rows + 2 * margin_);
+    }
+    if (texture.is_one_by_one) {
+      run(JoinCorners{{image.out[0], image.out[1], image.out[2], image.out[3]}}, margin_);
     }
   }
 

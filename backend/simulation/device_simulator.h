@@ -16,15 +16,13 @@ class DeviceSimulator final : public Simulator {
     zones_ = zones;
     runs_ = copy_of(zones.runs);
     first_runs_ = copy_of(zones.first_runs);
-    levels_.clear();
-    for (int level = 0; const int side : zones.cell_sides) {
+    for (int scale = 0; scale < zones.scales(); ++scale) {
+      const int level = Zones::level_of(scale);
       const int width = frame_.columns >> level, height = frame_.rows >> level;
-      levels_.push_back({width,
-                         height,
-                         side,
-                         {device_, width, height, frame_.channels, 1},
-                         {device_, width, height / side * sum::padded_count}});
-      ++level;
+      if (level == std::ssize(levels_)) {
+        levels_.emplace_back(device_, width, height, frame_.channels, 1);
+      }
+      columns_.emplace_back(device_, width, height / zones.cell_sides[scale] * sum::padded_count);
     }
     scale_ = std::make_unique<Image<Device>>(device_, frame_.columns, frame_.rows);
     over_frame(DrawReference{reference, frame_, zones.dark, scale_->plane()});
@@ -39,7 +37,7 @@ class DeviceSimulator final : public Simulator {
     Image<Device> mask(device_, frame_.columns, frame_.rows);
     given.upload(device_, &pixels[first * channels], std::int64_t{frame_.width} * channels);
     mask.upload(device_, &used[first], frame_.width);
-    const Channels image = levels_.front().image.channels();
+    const Channels image = levels_.front().channels();
     over_frame(Unpack{given.plane(), mask.plane(), white, image});
     return sums_of(1, [&](std::int64_t /*only*/) { return image; }).front();
   }
@@ -66,12 +64,6 @@ class DeviceSimulator final : public Simulator {
   template <class T>
   using Buffer = typename Device::template Buffer<T>;
 
-  struct Level {
-    int width, height, cell_side;
-    ChannelImage<Device> image;
-    Image<Device> columns;
-  };
-
   template <class T>
   Buffer<T> copy_of(const std::vector<T>& items) {
     Buffer<T> copy = device_.template allocate<T>(std::ssize(items) + 1);
@@ -92,25 +84,26 @@ class DeviceSimulator final : public Simulator {
   }
 
   void add_up(const Channels& image, float* sums) {
-    Channels fine = levels_.front().image.channels();
-    over_frame(Relate{image, fine, scale_->plane(), zones_.dark});
+    over_frame(Relate{image, levels_.front().channels(), scale_->plane(), zones_.dark});
     SumZones job{{}, zones_.count, runs_.data(), first_runs_.data(), sums};
-    for (int i = 0; Level& level : levels_) {
-      if (i > 0) {
-        device_.for_each_pixel(Halve{fine, level.image.channels()}, level.width, level.height);
-        fine = level.image.channels();
+    for (int scale = 0; scale < zones_.scales(); ++scale) {
+      const int level = Zones::level_of(scale), side = zones_.cell_sides[scale];
+      const int width = frame_.columns >> level, height = frame_.rows >> level;
+      const Channels own = levels_[level].channels();
+      if (level > 0) {
+        device_.for_each_pixel(Halve{levels_[level - 1].channels(), own}, width, height);
       }
-      job.columns[i++] = level.columns.plane();
+      job.columns[scale] = columns_[scale].plane();
       device_.for_each_pixel(
-          SumColumns{fine, level.width, level.height, level.cell_side, level.columns.plane()},
-          level.width, level.height / level.cell_side, level.cell_side);
+          SumColumns{own, width, height, side, 1 << (scale - level), job.columns[scale]}, width,
+          height / side, side);
     }
-    device_.for_each_pixel(job, sum::padded_count, zones_.count * zones_.levels(), pack_padding);
+    device_.for_each_pixel(job, sum::padded_count, zones_.count * zones_.scales(), pack_padding);
   }
 
   template <class ImageAt>
   std::vector<ZoneSums> sums_of(std::int64_t images, ImageAt image_at) {
-    const std::int64_t size = std::int64_t{sum::padded_count} * zones_.count * zones_.levels();
+    const std::int64_t size = std::int64_t{sum::padded_count} * zones_.count * zones_.scales();
     const Buffer<float> sums = device_.template allocate<float>(images * size);
     for (std::int64_t i = 0; i < images; ++i) {
       add_up(image_at(i), sums.data() + i * size);
@@ -131,7 +124,8 @@ class DeviceSimulator final : public Simulator {
   Zones zones_{};
   Buffer<Zones::Run> runs_;
   Buffer<int> first_runs_;
-  std::vector<Level> levels_;
+  std::vector<ChannelImage<Device>> levels_;
+  std::vector<Image<Device>> columns_;  // of each scale
   std::unique_ptr<Image<Device>> scale_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/arrays/plane.h"
+#include "model/math/floor.h"
 #include "model/math/vector.h"
 
 namespace glintkit::detail {
@@ -74,6 +75,12 @@ struct Frame {
     return {width, height, channels, max_blur, window, fewer(window.width), fewer(window.height)};
   }
 };
+
+/// For a hash.
+template <class Real>
+GLINTKIT_INLINE Bits<Real> pixel_number(int x, int y) {
+  return Floor(ramp<Real>(x)).bits() + (static_cast<std::uint32_t>(y) << 16U);
+}
 
 /// One to three channels of an image, in a back end's memory.
 struct Channels {

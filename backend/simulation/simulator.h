@@ -20,7 +20,7 @@ class Simulator {
  public:
   virtual ~Simulator() = default;
 
-  /// Fixes how images are summed: over these zones, against the mean image of `reference`.
+  /// Fixes, once, how images are summed: over these zones, against the mean image of `reference`.
   virtual void divide(const Zones& zones, const Appearance& reference) = 0;
 
   /// Of a whole photograph, in a frame that is not thinned. `used` is NaN where it is left out.

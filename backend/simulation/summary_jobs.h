@@ -67,10 +67,11 @@ struct Halve {
   }
 };
 
-/// Sums each column of one row of cells. A pixel counts if it and its neighbours are all in use.
+/// Sums each column of one row of cells. A pixel counts if it and those around it are all in use.
 struct SumColumns {
   Channels image;
   int width, height, cell_side;
+  int reach;  // from a pixel to the four around it
   Plane<float> sums;  // sum::padded_count rows for each row of cells
 
   template <class Real>
@@ -88,15 +89,15 @@ struct SumColumns {
       totals[n] = 0.0F;
     }
     const Mask<Real> is_inside =
-        ramp<Real>(x) > 0.0F && ramp<Real>(x) < static_cast<float>(width - 1);
-    const auto end = static_cast<int>(lesser((cell_row + 1) * cell_side, height - 1));
-    for (int y = cell_row > 0 ? cell_row * cell_side : 1; y < end; ++y) {
+        ramp<Real>(x - reach) >= 0.0F && ramp<Real>(x + reach) < static_cast<float>(width);
+    const auto end = static_cast<int>(lesser((cell_row + 1) * cell_side, height - reach));
+    for (int y = cell_row * cell_side > reach ? cell_row * cell_side : reach; y < end; ++y) {
       const auto with_neighbours = [&](int channel) {
         const float* pixel = image.at(x, y, channel);
-        const std::int64_t pitch = image.first.pitch;
+        const std::int64_t pitch = reach * image.first.pitch;
         return Vec2<Real>{load<Real>(pixel),
-                          0.25F * (load<Real>(pixel - 1) + load<Real>(pixel + 1) +
-                                   load<Real>(pixel - pitch) + load<Real>(pixel + pitch))};
+                          0.25F * (load<Real>(pixel - reach) + load<Real>(pixel + reach) +
+ load<Real>(pixel - pitch) + load<Real>(pixel + pitch))};
       };
       const Vec2<Real> linear = with_neighbours(0);
       const Mask<Real> counts = is_inside && linear.x + linear.y > 0.0F;
@@ -131,10 +132,10 @@ struct SumColumns {
   }
 };
 
-/// Here x is the sum's name, and y a zone of a level. Its order is fixed, so every run gives the
+/// Here x is the sum's name, and y a zone at a scale. Its order is fixed, so every run gives the
 /// same bits.
 struct SumZones {
-  Plane<float> columns[Zones::most_levels];
+  Plane<float> columns[Zones::most_scales];
   int zones;
   const Zones::Run* runs;
   const int* first_runs;
@@ -142,14 +143,14 @@ struct SumZones {
 
   template <class Real>
   GLINTKIT_INLINE void at(int name, int zone) const {
-    const Plane<float> level = columns[zone / zones];
+    const Plane<float> own = columns[zone / zones];
     Real total = 0.0F;
     for (int i = first_runs[zone]; i < first_runs[zone + 1]; ++i) {
       const Zones::Run run = runs[i];
-      const float* column = level.at(run.first, run.row * sum::padded_count + name);
+      const float* column = own.at(run.first, run.row * sum::padded_count + name);
       Real part = 0.0F;
       for (int x = 0; x < run.count; ++x) {
-        part = part + load<Real>(column + x, level.pitch);
+        part = part + load<Real>(column + x, own.pitch);
       }
       total = total + part;
     }

@@ -1,5 +1,5 @@
 // What is summed over an image. A photograph and a render never share their sparkles' places, so
-// the fit compares sums over zones, on each level of a pyramid.
+// the fit compares sums over zones, at each of several scales.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@ namespace glintkit::detail {
 
 /// X, Y and Z are a pixel's over the luminance of a smooth reference image. Lightness is sqrt(Y),
 /// redness sqrt(X) - sqrt(Y) and yellowness sqrt(Y) - sqrt(Z), much as in CIELAB. A band is the
-/// difference between a pixel's value and that of the mean of its four neighbours. b is lightness's.
+/// difference between a pixel's value and that of the mean of four around it. b is lightness's.
 namespace sum {
 enum Name : int {  // NOLINT(performance-enum-size): they are indices
   pixels,
@@ -29,13 +29,16 @@ enum Name : int {  // NOLINT(performance-enum-size): they are indices
 };
 }
 
-/// As (level, zone, sum::padded_count).
+/// As (scale, zone, sum::padded_count).
 using ZoneSums = std::vector<float>;
 
-/// Level k averages 2^k x 2^k pixels. Each level is cut into square cells, and a cell is in one zone
-/// or in none.
+/// At scale k, the four around a pixel are 2^k of the photograph's pixels from it. Each scale is cut
+/// into square cells, and a cell is in one zone or in none.
 struct Zones {
-  static constexpr int most_levels = 6;
+  static constexpr int most_scales = 7;
+
+  /// A scale works on the level of a pyramid that averages 2^level x 2^level pixels.
+  static int level_of(int scale) { return scale > 0 ? scale - 1 : 0; }
 
   /// Neighbouring cells of one zone.
   struct Run {
@@ -44,12 +47,12 @@ struct Zones {
   };
 
   int count;
-  std::vector<int> cell_sides;  // for each level, in its own pixels
-  std::vector<Run> runs;        // by level, and then by zone
+  std::vector<int> cell_sides;  // for each scale, in its level's pixels
+  std::vector<Run> runs;        // by scale, and then by zone
   std::vector<int> first_runs;  // of each of those, and one past the last
   float dark;                   // added to both sides of every ratio, so that black is finite
 
-  int levels() const { return static_cast<int>(cell_sides.size()); }
+  int scales() const { return static_cast<int>(cell_sides.size()); }
 };
 
 }  // namespace glintkit::detail

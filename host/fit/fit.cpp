@@ -53,6 +53,7 @@ std::pair<ModelFit, std::vector<Match>> described(const Moments& moments, const 
     fitted.likeness.colour += share * own.colour;
 
     Appearance appearance = ForwardModel(problem, shown).appearance(x, i++);
+    appearance.texture.is_one_by_one = std::getenv("EXACT");  // as the material draws it
     appearance.sensor.white = appearance.sensor.white * (1 / clip_margin);
     const Frame frame{each.frame.width, each.frame.height, each.frame.channels,
                       each.frame.max_blur};

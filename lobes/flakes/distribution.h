@@ -1,7 +1,7 @@
 // The flakes lobe as a NormalDistribution.
 #pragma once
 
-#include "lobes/flakes/model.h"
+#include "lobes/flakes/one_by_one.h"
 #include "model/material/parameters.h"
 
 namespace glintkit::detail {
@@ -52,6 +52,7 @@ struct FlakesPatch {
 };
 
 struct FlakesNormals : FlakesModel {
+  using OneByOne = FlakesOneByOne;
   static constexpr bool has_glints = true;
 
   template <class Real>

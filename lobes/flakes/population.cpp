@@ -1,5 +1,6 @@
 // Finds the size law for a spread, and an outline's reach.
 #include "lobes/flakes/make_population.h"
+#include "lobes/flakes/one_by_one.h"
 
 namespace glintkit::detail {
 
@@ -45,6 +46,14 @@ Population make_population(double size_spread, FlakeShape shape, std::uint32_t s
   return {sizes,
           {shape != round_flakes, shape == irregular_flakes ? 0.3F : 0, reach},
           random_word(seed, 0U)};
+}
+
+FlakesOneByOne::FlakesOneByOne(const FlakesModel& model) : flakes(model) {
+  const auto away_from = [](double pole, double gap, double xi) {
+    return pole + std::copysign(max(abs(xi - pole), gap), xi - pole);
+  };
+  sizes = law_of(away_from(0.5, 2e-3, away_from(0, 0.02, model.population.sizes.xi)));
+  count_gain = sizes.mean_square / model.population.sizes.mean_square;
 }
 
 }  // namespace glintkit::detail

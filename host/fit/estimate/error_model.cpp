@@ -23,7 +23,7 @@ VectorXd least_variances(const Moments& moments) {
   VectorXd floor(std::ssize(statistics));
   for (Index i = 0; i < floor.size(); ++i) {
     const Statistic& s = statistics[i];
-    double& band = bands[{s.photograph, s.level, s.first_ring}];
+    double& band = bands[{s.photograph, s.scale, s.first_ring}];
     band = s.kind == Kind::contrast ? std::exp(moments.observed()[i]) : band;
     const double own = s.kind == Kind::color_contrast ? std::exp(moments.observed()[i]) : band;
     const double artefacts =
@@ -47,7 +47,7 @@ ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
     // A few replicates give a poor variance, so the rings on either side lend theirs.
     const auto lent = [&](Index j) {
       const bool is_beside = j >= 0 && j < variances.size() && family(j) == family(i) &&
-                             statistics[j].level == statistics[i].level &&
+                             statistics[j].scale == statistics[i].scale &&
                              statistics[j].part == statistics[i].part;
       return is_beside ? variances[j] * statistics[j].pixels / statistics[i].pixels : variances[i];
     };
@@ -88,17 +88,17 @@ VectorXd ErrorModel::excess(const VectorXd& residuals) const {
   return excess;
 }
 
-VectorXd ErrorModel::unseen_variances(const VectorXd& residuals) const {
+ArrayXd ErrorModel::own_excess(const VectorXd& residuals) const {
   const ArrayXd shared = excess(residuals);
-  const ArrayXd outlying =
-      (freedom + residuals.array().square() / (chance_.array() + shared)) / (freedom + 1);
-  return floor_.array() + rings_of_a_fault * redundancy_.array() * shared * outlying;
+  return shared * (freedom + residuals.array().square() / (chance_.array() + shared)) / (freedom + 1);
+}
+
+VectorXd ErrorModel::unseen_variances(const VectorXd& residuals) const {
+  return floor_.array() + rings_of_a_fault * redundancy_.array() * own_excess(residuals);
 }
 
 VectorXd ErrorModel::weights(const VectorXd& residuals) const {
-  return (redundancy_.cwiseProduct(chance_) + unseen_variances(residuals) - floor_)
-      .cwiseSqrt()
-      .cwiseInverse();
+  return (redundancy_.array() * (chance_.array() + own_excess(residuals))).rsqrt();
 }
 
 double ErrorModel::deviance(const VectorXd& residuals) const {

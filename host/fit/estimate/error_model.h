@@ -33,6 +33,8 @@ class ErrorModel {
  private:
   /// Each family's variance beyond chance, for each of its members.
   VectorXd excess(const VectorXd& residuals) const;
+  /// The same, but more for a member that strays further than the rest.
+  Eigen::ArrayXd own_excess(const VectorXd& residuals) const;
 
   VectorXd floor_, chance_;  // variances; the second includes the first
   VectorXd redundancy_;

@@ -49,6 +49,28 @@ class Descent {
   VectorXd anchor_, weights_, target_;
 };
 
+/// Follows the curves that the straight lines miss. Other sparkles would only add noise to the small
+/// renders, so the parameters that draw them keep their linear step.
+VectorXd descended(const Moments& moments, const Solution& step, const VectorXd& weights,
+                   double cost) {
+  const Linearization& linear = *step.linear;
+  const Parameters& parameters = linear.parameters;
+  const std::vector<Eigen::Index> drawn = parameters.having(Role::drawn);
+  VectorXd redrawn = linear.anchor;
+  redrawn(drawn) = step.x(drawn);
+  Descent descent(moments, step.hypothesis, linear.anchor, weights);
+  descent.correct_to(linear.residuals(redrawn));
+  Bounds bounds = parameters.bounds(step.hypothesis, step.x);
+  bounds.low(drawn) = bounds.high(drawn) = linear.anchor(drawn);
+  MatrixXd starts(redrawn.size(), 3);
+  starts << bounds.clamped(step.x), bounds.clamped((linear.anchor + step.x) / 2),
+      bounds.clamped(linear.anchor);
+  VectorXd x = descent.from(descent.best_of(starts), bounds,
+                            {.max_move = 8, .tolerance = cost / 50, .max_iterations = 2});
+  x(drawn) = step.x(drawn);
+  return x;
+}
+
 }  // namespace
 
 Solution search(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& start) {
@@ -85,18 +107,13 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
       std::printf("%.2f model %d round %d reps %d cost %.1f moved %.1f score %.1f misfit %.1f terms ", std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), int(hypothesis.model), round, budget.effort.replicates, cost, moved, solution.score_by(linear->errors), linear->errors.misfit(linear->renders.difference)); // DEBUG
       for (Term t : parameters.open_terms(hypothesis)) if (hypothesis.terms.has(t)) std::printf("%c", "-ctsTPSfaokmp"[int(t)]); // DEBUG
       for (Handle h{0}; const Parameter& p : parameters.list()) { if (p.belongs_to(hypothesis) && !p.is_held() && (abs(step[h.index]) > 2 || p.role == Role::drawn || p.name == "alpha")) std::printf(" %s=%.4g", p.name.empty() ? std::to_string(h.index).c_str() : p.name.c_str(), parameters.get(x, h)); ++h.index; } // DEBUG
+      if (std::getenv("FITLOG")[0] == '2' && budget.effort.replicates > 20) { const VectorXd r = linear->residuals(x), sd = linear->renders.deviations.rowwise().norm(); int last = -1; for (int i = 0; i < r.size(); ++i) { const Statistic& s = moments.statistics()[i]; int key = int(s.kind) * 100 + s.scale * 10 + (int(s.kind) == 1 ? 0 : s.part); if (key != last) std::printf("\n%s L%d:", std::array{"bright","sector","hue   ","contr ","gaps  ","tails ","skew  ","power ","colcon","sphue "}[int(s.kind)], s.scale); last = key; if (int(s.kind) != 1) std::printf(" %+.3f(%+.0f)", r[i], r[i] / sd[i]); } } // DEBUG
       std::printf("\n"); std::fflush(stdout); // DEBUG
     } // DEBUG
     if (solution.is_settled || round == budget.rounds || (gives_up && gives_up(solution))) {
       return solution;
     }
-    Descent descent(moments, hypothesis, linear->anchor, normal.weights);
-    descent.correct_to(linear->renders.difference);
-    MatrixXd starts(x.size(), 3);
-    starts << x, parameters.within(hypothesis, linear->anchor + step / 2),
-        parameters.within(hypothesis, linear->anchor);
-    solution.x = descent.from(descent.best_of(starts), parameters.bounds(hypothesis, x),
-                              {.max_move = 8, .tolerance = cost / 50, .max_iterations = 2});
+    solution.x = descended(moments, solution, normal.weights, cost);
   }
 }
 

@@ -53,13 +53,23 @@ VectorXd Linearization::solve(const Normal& normal, const Hypothesis& hypothesis
 
 std::pair<VectorXd, Linearization::Normal> Linearization::solve(const Hypothesis& hypothesis,
                                                                 double reach) const {
-  constexpr int reweightings = 3;
-  std::pair<VectorXd, Normal> solved{anchor, {}};
-  for (int i = 0; i < reweightings; ++i) {
-    solved.second = normal(errors.weights(residuals(solved.first)), reach);
-    solved.first = solve(solved.second, hypothesis);
-  }
-  return solved;
+  constexpr int reweightings = 4;
+  const auto reweighted = [&](VectorXd left) {
+    std::pair<VectorXd, Normal> solved;
+    for (int i = 0; i < reweightings; ++i) {
+      solved.second = normal(errors.weights(left), reach);
+      solved.first = solve(solved.second, hypothesis);
+      left = residuals(solved.first);
+    }
+    return solved;
+  };
+  const auto cost = [&](const std::pair<VectorXd, Normal>& solved) {
+    return errors.deviance(residuals(solved.first)) + parameters.prior_cost(solved.first) +
+           (solved.first - anchor).squaredNorm() / square(reach);
+  };
+  // An allowance made before the first step may excuse the very errors that it should mend.
+  return std::ranges::min(reweighted(renders.difference),
+                          reweighted(VectorXd::Zero(renders.difference.size())), {}, cost);
 }
 
 }  // namespace glintkit::detail

@@ -13,7 +13,7 @@ double score(const ErrorModel& errors, const VectorXd& residuals, const Paramete
   const Bounds bounds = parameters.bounds(hypothesis, x);
   const auto terms = std::ranges::count_if(parameters.open_terms(hypothesis),
                                            [&](Term term) { return hypothesis.terms.has(term); });
-  return errors.deviance(residuals) + parameters.with_priors(MatrixXd(0, 1), x).squaredNorm() +
+  return errors.deviance(residuals) + parameters.prior_cost(x) +
          term_penalty * static_cast<double>(terms) +
          parameter_penalty * static_cast<double>((bounds.low.array() < bounds.high.array()).count());
 }

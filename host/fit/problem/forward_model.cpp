@@ -68,6 +68,7 @@ DrawnTexture ForwardModel::texture(const VectorXd& x, std::size_t photograph) co
   switch (hypothesis_.model) {
     case TextureModel::flakes: {
       drawn.values = {single(density(x)), value(paint_.size_spread), value(paint_.sparkle)};
+      drawn.is_one_by_one = true;
       drawn.glint_angle_deg = value(paint_.glint_angle_deg);
       const double radius = given.lamp_deg.value_or(problem_.lamp_deg.value_or(0)) / 2;
       // A mirror's angle is not quite zero, so the lamp gives up as much.

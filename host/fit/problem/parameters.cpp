@@ -76,6 +76,16 @@ Bounds Parameters::bounds(const Hypothesis& hypothesis, const VectorXd& x) const
   return bounds;
 }
 
+std::vector<Eigen::Index> Parameters::having(Role role) const {
+  std::vector<Eigen::Index> indices;
+  for (Eigen::Index i = 0; i < start_.size(); ++i) {
+    if (list_[i].role == role) {
+      indices.push_back(i);
+    }
+  }
+  return indices;
+}
+
 std::vector<Term> Parameters::open_terms(const Hypothesis& hypothesis) const {
   std::vector<Term> terms;
   for (const Parameter& own : list_) {

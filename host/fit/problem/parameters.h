@@ -143,11 +143,16 @@ class Parameters {
     return narrower;
   }
 
+  std::vector<Eigen::Index> having(Role role) const;
+
   /// The terms that the hypothesis could have or lack.
   std::vector<Term> open_terms(const Hypothesis& hypothesis) const;
 
   /// One over each prior's standard deviation, in the coordinates.
   const VectorXd& prior_weights() const { return prior_weights_; }
+  double prior_cost(const VectorXd& x) const {
+    return prior_weights_.cwiseProduct(x - start_).squaredNorm();
+  }
   /// The residuals at these points, with those of the priors below them.
   MatrixXd with_priors(const MatrixXd& residuals, const MatrixXd& points) const;
 

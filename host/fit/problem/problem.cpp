@@ -326,10 +326,10 @@ void FitProblem::add_textures() {
   };
   paint.glint_angle_deg = of_flakes(angle, angles);
   paint.count = of_flakes(
-      {"", Role::drawn, count_lighting(1e-4), count_lighting(1e6), 0.1, 0, count_lighting(1)});
-  paint.size_spread = of_flakes(squared({"size_spread", Role::drawn, 0, 5, 0.12, 1, 1, 1.5}));
+      {"", Role::drawn, count_lighting(1e-4), count_lighting(1e6), 0.2, 0, count_lighting(1)});
+  paint.size_spread = of_flakes(squared({"size_spread", Role::drawn, 0, 5, 0.18, 1, 1, 1.5}));
   paint.sparkle =
-      of_flakes({"sparkle", Role::drawn, 0.03, 1, 0.08, 0, 1, 1, Term::smooth_share}, Range{1e-3, 1});
+      of_flakes({"sparkle", Role::drawn, 0.03, 1, 0.1, 0, 1, 1, Term::smooth_share}, Range{1e-3, 1});
 
   const auto of_glint = [&](const Parameter& row, Range allowed) {
     return add(only_of(users::glint, row), {}, allowed);
@@ -338,7 +338,7 @@ void FitProblem::add_textures() {
   const double sparsest = max(density_at_level(-5), 0.0);
   const double densest = density_at_level(options.lut->shape().levels + 8);
   paint.log_density = of_glint(
-      {"log_density", Role::drawn, sparsest, densest, 0.25, {}, density_at_level(4)}, {0, 100});
+      {"log_density", Role::drawn, sparsest, densest, 0.5, {}, density_at_level(4)}, {0, 100});
   paint.relative_area = of_glint({"relative_area", Role::drawn, 1, 1, 0.15, 0, 0.6}, {0.001, 1});
   paint.density_spread = of_glint({"density_spread", Role::drawn, 2, 2, 0.2, {}, 2}, {0, 16});
 }

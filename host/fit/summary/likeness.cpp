@@ -11,7 +11,7 @@ using Kind = Statistic::Kind;
 constexpr double per_lightness = 116;
 constexpr std::array per_hue{500.0, 200.0};
 /// The bands up to 8 pixels, which the eye takes for texture at full zoom.
-constexpr int textured_levels = 4;
+constexpr int textured_scales = 4;
 
 Rings::Facts facts_of(const Rings& rings, const Statistic& statistic) {
   Rings::Facts all;
@@ -28,7 +28,7 @@ Rings::Facts facts_of(const Rings& rings, const Statistic& statistic) {
 }  // namespace
 
 Likeness Match::likeness() const {
-  // By level and ring. A band's error joins those of its size and of its shape.
+  // By scale and ring. A band's error joins those of its size and of its shape.
   struct Band {
     double size = 0, squared_error = 0;
   };
@@ -40,12 +40,12 @@ Likeness Match::likeness() const {
     const double root = std::cbrt(facts.reference / white), error = fitted[i] - observed[i];
     // A wide ring counts for more than a narrow one, as it would in a walk out from the highlight.
     const double width = s.end_ring * s.end_ring - s.first_ring * s.first_ring;
-    Band& own = (s.is_of_mean() ? tones : bands)[{s.level, s.first_ring}];
+    Band& own = (s.is_of_mean() ? tones : bands)[{s.scale, s.first_ring}];
     if (s.kind == Kind::brightness || s.kind == Kind::hue) {
       own.size = width;
       own.squared_error +=
           square(error * root / 3 * (s.kind == Kind::hue ? per_hue.at(s.part) : per_lightness));
-    } else if (s.kind == Kind::contrast && s.level < textured_levels) {
+    } else if (s.kind == Kind::contrast && s.scale < textured_scales) {
       own.size = width * root * per_lightness * std::exp(observed[i]);
       own.squared_error += square(std::expm1(error));
     } else if (s.kind == Kind::gaps || s.kind == Kind::tails || s.kind == Kind::skew) {
@@ -81,7 +81,7 @@ std::vector<MatchedStatistic> Match::rows() const {
     if (name != nullptr && facts.pixels > 0) {
       // A band of lightness is half the contrast in linear light.
       const double unit = s.is_of_mean() ? facts.reference : s.kind == Kind::tails ? 1 : 2;
-      rows.push_back({s.is_of_mean() ? name : text(name, " at ", 1 << s.level, " px"),
+      rows.push_back({s.is_of_mean() ? name : text(name, " at ", 1 << s.scale, " px"),
                       facts.angle_deg, unit * std::exp(observed[i]), unit * std::exp(fitted[i]),
                       deviations[i]});
     }

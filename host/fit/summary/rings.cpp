@@ -40,9 +40,9 @@ Rings::Rings(const PreparedPhotograph& photograph, const Appearance& reference,
     high += 0.03 * (high - low);
   }
   count_ = static_cast<int>(clamp(std::ceil((high - low) / least_ring_slope), 3.0, double{most}));
-  const double scale = min(std::min(coarsest.columns, coarsest.rows) / least_level_side,
+  const double widest = min(std::min(coarsest.columns, coarsest.rows) / least_level_side,
                            most_blurs * coarsest.max_blur);
-  levels_ = std::clamp(static_cast<int>(log2(scale)) + 1, mean_level + 1, Zones::most_levels);
+  scales_ = std::clamp(static_cast<int>(log2(widest)) + 2, mean_scale + 1, Zones::most_scales);
 
   for (const Block& block : photograph.blocks) {
     Facts& ring = facts_.at(zone_at(block.centre) / sectors);
@@ -78,8 +78,9 @@ Zones Rings::divide(const Frame& frame) const {
   // A large frame has large cells, so that there are never very many.
   const auto growth = static_cast<int>(
       std::bit_floor(static_cast<unsigned>(std::min(frame.columns, frame.rows) / 512 + 1)));
-  for (int level = 0; level < levels_; ++level) {
-    const int side = std::max((level < mean_level ? 8 : 4) * growth >> level, 1);
+  for (int scale = 0; scale < scales_; ++scale) {
+    const int level = Zones::level_of(scale);
+    const int side = std::max((scale < mean_scale ? 8 : 4) * growth >> level, 1);
     zones.cell_sides.push_back(side);
     const int columns = (frame.columns >> level) / side, rows = (frame.rows >> level) / side;
     const auto size = static_cast<float>(side << level);

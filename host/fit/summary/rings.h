@@ -12,8 +12,8 @@ class Rings {
   static constexpr int most = 16;
   /// Enough to show where a highlight is, and both components of its anisotropy.
   static constexpr int sectors = 6;
-  /// Means are taken on this level, where a texture that the model lacks barely moves them.
-  static constexpr int mean_level = 2;
+  /// Means are taken at this scale, where a texture that the model lacks barely moves them.
+  static constexpr int mean_scale = 3;
 
   struct Facts {
     double pixels = 0;
@@ -25,7 +25,7 @@ class Rings {
   Rings(const PreparedPhotograph& photograph, const Appearance& reference, const Frame& coarsest);
 
   int count() const { return count_; }
-  int levels() const { return levels_; }
+  int scales() const { return scales_; }
   float dark() const { return dark_; }
   const Facts& facts(int ring) const { return facts_.at(ring); }
 
@@ -38,7 +38,7 @@ class Rings {
   const PreparedPhotograph& photograph_;
   Appearance reference_;
   Range slopes_;  // if they are equal, rings follow the lens's field
-  int count_, levels_;
+  int count_, scales_;
   float dark_;
   std::array<Facts, most> facts_;
 };

@@ -7,19 +7,19 @@ using Kind = Statistic::Kind;
 using Sums = Eigen::Array<double, sum::padded_count, 1>;
 
 constexpr double least_mean_pixels = 8, least_texture_pixels = 48;
-/// On coarser levels the bands are near enough normal, and have few pixels.
-constexpr int shaped_levels = 4, colored_levels = 3;
+/// At coarser scales the bands are near enough normal, and have few pixels.
+constexpr int shaped_scales = 4, colored_scales = 3;
 
 class SumTable {
  public:
   SumTable(const ZoneSums& sums, int rings) : sums_(sums), rings_(rings) {}
 
   /// In one sector, or in all of them for -1.
-  Sums over(int level, int first_ring, int end_ring, int sector = -1) const {
+  Sums over(int scale, int first_ring, int end_ring, int sector = -1) const {
     Sums total = Sums::Zero();
     for (int zone = first_ring * Rings::sectors; zone < end_ring * Rings::sectors; ++zone) {
       if (sector < 0 || zone % Rings::sectors == sector) {
-        const std::size_t index = level * rings_ * Rings::sectors + zone;
+        const std::size_t index = scale * rings_ * Rings::sectors + zone;
         total += Eigen::Array<float, sum::padded_count, 1>(&sums_[index * sum::padded_count])
                      .cast<double>();
       }
@@ -34,7 +34,7 @@ class SumTable {
 
 double value_of(const Statistic& s, const SumTable& table) {
   const auto means = [&](int sector) -> Sums {
-    const Sums sums = table.over(s.level, s.first_ring, s.end_ring, sector);
+    const Sums sums = table.over(s.scale, s.first_ring, s.end_ring, sector);
     return sums / sums[sum::pixels];
   };
   const auto size = [](double band) { return std::log(band + Summary::least_band); };
@@ -56,8 +56,7 @@ double value_of(const Statistic& s, const SumTable& table) {
     case Kind::skew:
       return mean[sum::signed_band] / power;
     case Kind::power:
-      return size(std::sqrt(mean[sum::linear_power]) / (2 * mean[sum::lightness])) -
-             size(std::sqrt(mean[sum::square_band]));
+      return size(std::sqrt(mean[sum::linear_power]) / 2);
     case Kind::color_contrast:
       return size(mean[sum::red_band + s.part]);
     default:
@@ -71,23 +70,23 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
                  const ZoneSums& smallest)
     : rings_(rings.count()) {
   const SumTable given(photograph, rings_), drawn(smallest, rings_);
-  const auto scarcer = [&](int level, int first, int end, int sector = -1) {
-    return min(given.over(level, first, end, sector)[sum::pixels],
-               drawn.over(level, first, end, sector)[sum::pixels]);
+  const auto scarcer = [&](int scale, int first, int end, int sector = -1) {
+    return min(given.over(scale, first, end, sector)[sum::pixels],
+               drawn.over(scale, first, end, sector)[sum::pixels]);
   };
   // Joins rings, from the highlight outwards, into groups that each hold at least `least` pixels
   // and a share of all. The share doubles from one group to the next, up to `last_share`.
-  const auto each_group = [&](int level, double least, double share, double last_share,
+  const auto each_group = [&](int scale, double least, double share, double last_share,
                               auto visit) {
-    const double all = scarcer(level, 0, rings_);
+    const double all = scarcer(scale, 0, rings_);
     for (int first = 0, end = 1; end <= rings_; ++end) {
-      const bool is_full = scarcer(level, first, end) >= max(least, end < rings_ ? share * all : 0);
-      if (is_full && (end == rings_ || scarcer(level, end, rings_) >= max(least, all / 50))) {
+      const bool is_full = scarcer(scale, first, end) >= max(least, end < rings_ ? share * all : 0);
+      if (is_full && (end == rings_ || scarcer(scale, end, rings_) >= max(least, all / 50))) {
         visit([&](Kind kind, int part = 0) {
           const int sector = kind == Kind::sector ? part : -1;
-          if (scarcer(level, first, end, sector) >= least_mean_pixels) {
+          if (scarcer(scale, first, end, sector) >= least_mean_pixels) {
             statistics_.push_back(
-                {kind, level, first, end, part, given.over(level, first, end, sector)[sum::pixels]});
+                {kind, scale, first, end, part, given.over(scale, first, end, sector)[sum::pixels]});
           }
         });
         first = end;
@@ -96,28 +95,28 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
     }
   };
   const int hues = channels == 3 ? 2 : 0;
-  each_group(Rings::mean_level, least_mean_pixels, 0, 0, [&](auto add) {
+  each_group(Rings::mean_scale, least_mean_pixels, 0, 0, [&](auto add) {
     add(Kind::brightness);
     for (int hue = 0; hue < hues; ++hue) {
       add(Kind::hue, hue);
     }
   });
-  each_group(Rings::mean_level, Rings::sectors * least_mean_pixels, 1 / 80.0, 1 / 3.0,
+  each_group(Rings::mean_scale, Rings::sectors * least_mean_pixels, 1 / 80.0, 1 / 3.0,
              [&](auto add) {
                for (int sector = 0; sector < Rings::sectors; ++sector) {
                  add(Kind::sector, sector);
                }
              });
-  for (int level = 0; level < rings.levels(); ++level) {
-    each_group(level, least_texture_pixels, 1 / 60.0, 1 / 6.0, [&](auto add) {
+  for (int scale = 0; scale < rings.scales(); ++scale) {
+    each_group(scale, least_texture_pixels, 1 / 60.0, 1 / 6.0, [&](auto add) {
       add(Kind::contrast);
-      if (level < shaped_levels) {
+      add(Kind::power);
+      if (scale < shaped_scales) {
         add(Kind::gaps);
         add(Kind::tails);
         add(Kind::skew);
-        add(Kind::power);
       }
-      for (int hue = 0; hue < hues && level < colored_levels; ++hue) {
+      for (int hue = 0; hue < hues && scale < colored_scales; ++hue) {
         add(Kind::color_contrast, hue);
         add(Kind::sparkle_hue, hue);
       }
@@ -125,7 +124,7 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
   }
   // Each kind's profile across the rings is then one run.
   std::ranges::stable_sort(statistics_, {}, [](const Statistic& s) {
-    return std::tuple(s.kind, s.level, s.part);
+    return std::tuple(s.kind, s.scale, s.part);
   });
 }
 

@@ -13,18 +13,18 @@ struct Statistic {
     brightness,      // log of a ring's mean: across rings, the shape of the lobes
     sector,          // a sector's, less its ring's: the highlight's place and anisotropy
     hue,             // a ring's mean redness or yellowness, over its lightness
-    contrast,        // log E|b|: across levels, the sparkle's strength, the blur and the noise
+    contrast,        // log E|b|: across scales, the sparkle's strength, the blur and the noise
     gaps,            // log (E sqrt|b|)^2 less the contrast: how much is calm between sparkles
     tails,           // log sqrt(E b^2) less the contrast: how far the brightest stand out
     skew,            // E b|b| / E b^2: sparkles are bright specks, where a pattern is both ways
-    power,           // as tails, in linear light, where the variance gives the count
+    power,           // log RMS of the band in linear light: the count, whatever the flakes' sizes
     color_contrast,  // as contrast, for redness or yellowness
     sparkle_hue,     // the regression of that band on b: the sparkles' own colour
     count,
   };
 
   Kind kind;
-  int level;
+  int scale;
   int first_ring, end_ring;
   int part;       // the sector; or 0 for redness and 1 for yellowness
   double pixels;  // in the photograph
