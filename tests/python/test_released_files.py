@@ -99,14 +99,14 @@ def test_a_fit_has_the_glint_alone():
 def test_a_fits_coat_becomes_that_of_its_material(tmp_path, brightness, factor):
     record = stored("fit/fit.json") | {"brightness": brightness}
     old = record["parameters"]["coat"]
-    record["capture"]["fit"]["bounds"]["coat"] = [0.01, 0.02]
+    record["capture"]["fit"]["bounds"]["coat"] = [old["low"], old["high"]]
     (tmp_path / "fit.json").write_text(json.dumps(record))
     result = gk.load_fit(tmp_path)
     coat, released = result.parameters["coat"], factor * stored("paint.json")["coat"]
     assert (coat.value, result.material().coat) == pytest.approx((released, released), rel=1e-5)
     assert coat.high / coat.low == pytest.approx(old["high"] / old["low"])
     bounds = result.to_dict()["capture"]["fit"]["bounds"]
-    assert bounds == {"alpha": [0.1, 0.4], "coat_brightness": [0.01, 0.02]}
+    assert bounds == {"alpha": [0.1, 0.4], "coat": [coat.low, coat.high]}
 
 
 @pytest.mark.parametrize("value", [0, None])

@@ -48,7 +48,7 @@ def _of_photograph(photograph: Photograph, pose: str, is_alone: bool) -> Iterato
 
 def _of_flakes(capture: Capture, flakes: Mapping[str, Any]) -> Iterator[str]:
     yield "Flakes lie at random, are smaller than a pixel, and have Student's t slopes."
-    angle, low, high = flakes["glint_angle_deg"]
+    angle, low, high = flakes.get("glint_angle_deg", (None,) * 3)
     if angle is None or "glint_angle_deg" in capture.settings.fixed:
         return
     if low != high:
@@ -91,10 +91,9 @@ def assumptions_of(capture: Capture, found: Mapping[str, Any]) -> list[str]:
     if not any(each.tile_exposure for each in photographs):
         lines.append("Without a white tile, brightness is relative to the photograph's white.")
     if "flakes_per_mm2" in found["parameters"]:
-        lines.append(
-            "flakes_per_mm2 is the number of equal flakes that would sparkle alike, under "
-            "a lamp that is an even, flat disc and larger than the lens's aperture."
-        )
+        lines.append("flakes_per_mm2 is the number of equal flakes that would sparkle alike.")
+    if any(each.lamp_deg for each in photographs):
+        lines.append("The lamp is an even, flat disc, and larger than the lens's aperture.")
     if index := capture.settings.coat_index:
         lines.append(
             f"The flakes' tilt is under a flat coat of index {index:g}, with Student's t slopes."

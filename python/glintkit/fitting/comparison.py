@@ -118,7 +118,8 @@ def _flake_density(pair: Pair) -> Difference:
     units = _of_first_photographs(pair, "uv_size_mm")
     if not all(units):
         return Difference(first, second, None, _NO_SCALE)
-    if pair[0].flakes["glint_angle_deg"] != pair[1].flakes["glint_angle_deg"]:
+    angles = {each.flakes.get("glint_angle_deg") for each in pair} - {None}
+    if len(angles) > 1:
         note = "the fits took different glint angles; give both the lamp's size"
         return Difference(first, second, None, note)
     note = "if their lamps were alike"

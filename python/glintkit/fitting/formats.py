@@ -1,5 +1,6 @@
 """The format of fit.json, and the migration of its older one. docs/results.md lists its keys."""
 
+import copy
 import math
 from typing import Any
 
@@ -7,22 +8,20 @@ FORMAT = 2
 _COAT_F0 = 0.04
 
 
-def _with_coat_renamed(table: dict[str, Any]) -> dict[str, Any]:
-    return {"coat_brightness" if name == "coat" else name: each for name, each in table.items()}
-
-
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had the Glint alone, and its `coat` was today's `coat_brightness`."""
+    record = copy.deepcopy(record)
     full_coat = _COAT_F0 * (1 if record["brightness"] == "absolute" else math.pi)
-    coat = {end: each and each / full_coat for end, each in record["parameters"]["coat"].items()}
-    parameters = _with_coat_renamed(record["parameters"]) | {"coat": coat}
-    capture = record["capture"]
-    if capture and "fit" in capture:
-        settings = capture["fit"]
-        limits = {
-            key: _with_coat_renamed(settings[key]) for key in ("fixed", "bounds") if key in settings
-        }
-        capture = capture | {"fit": settings | limits}
+    parameters, undetermined = record["parameters"], record["undetermined"]
+    parameters["coat_brightness"] = brightness = parameters["coat"]
+    parameters["coat"] = {end: each and each / full_coat for end, each in brightness.items()}
+    if "coat" in undetermined:
+        undetermined["coat_brightness"] = undetermined["coat"]
+    settings = (record["capture"] or {}).get("fit", {})
+    if "coat" in settings.get("fixed", {}):
+        settings["fixed"]["coat"] /= full_coat
+    if "coat" in settings.get("bounds", {}):
+        settings["bounds"]["coat"] = [each / full_coat for each in settings["bounds"]["coat"]]
     glint = {"parameters": parameters, "likeness": None}
     return record | {
         **glint,
@@ -30,8 +29,6 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
         "upgraded_from": 1,
         "model": "glint",
         "models": {"glint": glint | {"colors": record["colors"], "misfit": record["misfit"]}},
-        "undetermined": record["undetermined"] | _with_coat_renamed(record["undetermined"]),
-        "capture": capture,
     }
 
 
