@@ -27,6 +27,7 @@ def varied(record, photograph=(), parameters=(), **changes):
     record["geometry"][0].update(photograph)
     for name, numbers in dict(parameters).items():
         record["parameters"][name] = dict(zip(("value", "low", "high"), numbers, strict=True))
+        record["models"]["glint"]["parameters"][name] = record["parameters"][name]
     return gk.FitResult(record, None)
 
 

@@ -114,7 +114,10 @@ def likeness_text(likeness: Mapping[str, float | None]) -> str:
 def model_text(result: Findings) -> str:
     """Which model the render shows, and how like the photographs that is."""
     name = result.model.capitalize()
-    text = f"The {name} model {'matches better' if len(result.models) > 1 else 'was fitted'}."
+    if result.status in ("no_sparkle", "not_flakes"):
+        text = f"The render is the {name} model's smooth lobe."
+    else:
+        text = f"The {name} model {'matches better' if len(result.models) > 1 else 'was fitted'}."
     if result.likeness:
         text += f" Likeness, where 0 is perfect: {likeness_text(result.likeness)}."
     return text
