@@ -22,7 +22,7 @@ class DeviceSimulator final : public Simulator {
       if (level == std::ssize(levels_)) {
         levels_.emplace_back(device_, width, height, frame_.channels, 1);
       }
-      columns_.emplace_back(device_, width, height / zones.cell_sides[scale] * sum::padded_count);
+      columns_.emplace_back(device_, width, height / zones.cell_sides[scale] * sum::count);
     }
     scale_ = std::make_unique<Image<Device>>(device_, frame_.columns, frame_.rows);
     over_frame(DrawReference{reference, frame_, zones.dark, scale_->plane()});
@@ -98,12 +98,12 @@ class DeviceSimulator final : public Simulator {
           SumColumns{own, width, height, side, 1 << (scale - level), job.columns[scale]}, width,
           height / side, side);
     }
-    device_.for_each_pixel(job, sum::padded_count, zones_.count * zones_.scales(), pack_padding);
+    device_.for_each_pixel(job, sum::count, zones_.count * zones_.scales(), pack_padding);
   }
 
   template <class ImageAt>
   std::vector<ZoneSums> sums_of(std::int64_t images, ImageAt image_at) {
-    const std::int64_t size = std::int64_t{sum::padded_count} * zones_.count * zones_.scales();
+    const std::int64_t size = std::int64_t{sum::count} * zones_.count * zones_.scales();
     const Buffer<float> sums = device_.template allocate<float>(images * size);
     for (std::int64_t i = 0; i < images; ++i) {
       add_up(image_at(i), sums.data() + i * size);

@@ -72,7 +72,7 @@ struct SumColumns {
   Channels image;
   int width, height, cell_side;
   int reach;  // from a pixel to the four around it
-  Plane<float> sums;  // sum::padded_count rows for each row of cells
+  Plane<float> sums;  // sum::count rows for each row of cells
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int cell_row) const {
@@ -108,11 +108,20 @@ struct SumColumns {
       const Real band = root.x - root.y;
       add(sum::pixels, select(counts, Real(1.0F), 0.0F));
       add(sum::lightness, root.x);
-      add(sum::root_band, sqrt(abs(band)));
+      add(sum::root_band, sqrt(abs(band) / (root.x + root.y + 1e-6F)));
       add(sum::band, abs(band));
       add(sum::square_band, square(band));
       add(sum::signed_band, band * abs(band));
       add(sum::linear_power, square(light.x - light.y));
+      const auto contrast = [&](std::int64_t offset) {
+        const Real ahead = load<Real>(image.at(x, y) + offset);
+        const Real behind = load<Real>(image.at(x, y) - offset);
+        return select(counts, (ahead - behind) / (ahead + behind), 0.0F);
+      };
+      const Real across = contrast(reach), down = contrast(reach * image.first.pitch);
+      add(sum::across_squared, square(across));
+      add(sum::down_squared, square(down));
+      add(sum::across_by_down, across * down);
       if constexpr (Count == sum::count) {
         const Vec2<Real> red = roots(kept(with_neighbours(1)));
         const Vec2<Real> blue = roots(kept(with_neighbours(2)));
@@ -127,7 +136,7 @@ struct SumColumns {
     }
     GLINTKIT_UNROLL
     for (int n = 0; n < Count; ++n) {
-      store(sums.at(x, cell_row * sum::padded_count + n), totals[n]);
+      store(sums.at(x, cell_row * sum::count + n), totals[n]);
     }
   }
 };
@@ -147,14 +156,14 @@ struct SumZones {
     Real total = 0.0F;
     for (int i = first_runs[zone]; i < first_runs[zone + 1]; ++i) {
       const Zones::Run run = runs[i];
-      const float* column = own.at(run.first, run.row * sum::padded_count + name);
+      const float* column = own.at(run.first, run.row * sum::count + name);
       Real part = 0.0F;
       for (int x = 0; x < run.count; ++x) {
         part = part + load<Real>(column + x, own.pitch);
       }
       total = total + part;
     }
-    store(sums + std::int64_t{zone} * sum::padded_count + name, total);
+    store(sums + std::int64_t{zone} * sum::count + name, total);
   }
 };
 

@@ -13,11 +13,14 @@ namespace sum {
 enum Name : int {  // NOLINT(performance-enum-size): they are indices
   pixels,
   lightness,
-  root_band,     // sqrt |b|
+  root_band,     // the root of |b| over the sum of the two lightnesses
   band,          // |b|
   square_band,   // b^2
   signed_band,   // b |b|
   linear_power,  // the square of Y's band
+  across_squared,  // of the contrast between the pixels on the left and on the right
+  down_squared,
+  across_by_down,
   redness,       // this and the rest only in colour
   yellowness,
   red_band,  // their bands' sizes
@@ -25,11 +28,11 @@ enum Name : int {  // NOLINT(performance-enum-size): they are indices
   red_by_band,  // their bands times b
   yellow_by_band,
   count,
-  padded_count = 16,  // a whole number of packs
 };
 }
+static_assert(sum::count == 16, "SumZones takes a whole number of packs");
 
-/// As (scale, zone, sum::padded_count).
+/// As (scale, zone, sum::count).
 using ZoneSums = std::vector<float>;
 
 /// At scale k, the four around a pixel are 2^k of the photograph's pixels from it. Each scale is cut

@@ -11,6 +11,8 @@ namespace {
 constexpr double clear_gap = 25;
 /// A model that does not match has intervals far wider than chance, which need few renders.
 constexpr Budget runner_up_budget{{10, 1, 3}, 1};
+/// The search has these. Any other is added once it is clearly needed.
+const Terms likely_terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing};
 /// What the camera and the room do to the mean image.
 const Terms of_the_scene{Term::falloff, Term::ambient, Term::tone};
 
@@ -39,8 +41,9 @@ std::vector<Solution> ranked(const Moments& moments, const std::vector<TextureMo
       return gap > clear_gap && std::exchange(before, gap) - gap < gap / 2;
     };
     const Solution solution =
-        roughly(moments, {model, {Term::coat, Term::tail, Term::pattern}}, start, cannot_catch_up);
+        roughly(moments, {model, likely_terms}, start, cannot_catch_up);
     least = min(least, entries.emplace_back(score_of(solution), solution).first);
+    if (std::getenv("FITSCORE")) std::printf("[%d %.0f %d] ", int(model), entries.back().first, int(solution.is_settled)), std::fflush(stdout); // DEBUG
   }
   std::ranges::stable_sort(entries, {}, &std::pair<double, Solution>::first);
   std::vector<Solution> solutions;

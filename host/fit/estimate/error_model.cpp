@@ -10,10 +10,36 @@ using Kind = Statistic::Kind;
 /// Residuals follow Student's t with these degrees of freedom, so that a few rings that match far
 /// worse than the rest, such as those beyond the lobe's reach, do not rule the fit.
 constexpr double freedom = 4;
-/// A ring's statistics of texture move together, so this many say about one thing.
-constexpr double texture_redundancy = 3;
 /// A fault of the model is one fact, but it shows in a ring and in those on either side.
 constexpr double rings_of_a_fault = 3;
+
+/// How many statistics of this kind say about one thing, since a ring's scales move together. A few
+/// bright sparkles move all that heed them.
+double redundancy_of(const Statistic& statistic) {
+  switch (statistic.kind) {
+    case Kind::brightness:
+    case Kind::sector:
+    case Kind::hue:
+    case Kind::spectrum:
+    case Kind::direction:
+      return 1;
+    case Kind::contrast:
+    case Kind::color_contrast:
+    case Kind::amplitude:
+      return 3;
+    default:
+      return 8;
+  }
+}
+
+/// What no model of a camera gets right: a lens's astigmatism, and a phone's own processing.
+double camera_error(const Statistic& statistic, const Photograph& photograph) {
+  if (statistic.kind == Kind::direction) {
+    return 0.05;
+  }
+  const double of_processing = statistic.is_of_mean() ? 0.004 : 0.03;
+  return photograph.is_display_encoded ? of_processing : 1e-4;
+}
 
 /// A clipped ring does not scatter at all, and must not get an infinite weight. And a texture as
 /// faint as an encoding's own artefacts is no evidence of anything.
@@ -26,10 +52,11 @@ VectorXd least_variances(const Moments& moments) {
     double& band = bands[{s.photograph, s.scale, s.first_ring}];
     band = s.kind == Kind::contrast ? std::exp(moments.observed()[i]) : band;
     const double own = s.kind == Kind::color_contrast ? std::exp(moments.observed()[i]) : band;
-    const double artefacts =
-        square(moments.problem().photographs[s.photograph].given.least_contrast / 2);
-    floor[i] = s.is_of_mean() ? 1e-5 / s.pixels + square(1e-4)
-                              : 0.05 / s.pixels + square(artefacts / (square(own) + artefacts));
+    const Photograph& photograph = moments.problem().photographs[s.photograph].given;
+    const double artefacts = square(photograph.least_contrast / 2);
+    floor[i] = square(camera_error(s, photograph)) +
+               (s.is_of_mean() ? 1e-5 / s.pixels
+                               : 0.05 / s.pixels + square(artefacts / (square(own) + artefacts)));
   }
   return floor;
 }
@@ -53,7 +80,10 @@ ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
     };
     chance_[i] = max(std::sqrt(variances[i] * std::sqrt(lent(i - 1) * lent(i + 1))),
                      max(variances[i] / 2, floor_[i]));
-    redundancy_[i] = statistics[i].is_of_mean() ? 1 : texture_redundancy;
+    redundancy_[i] = redundancy_of(statistics[i]);
+    if (statistics[i].kind == Kind::direction) {  // flakes have none, so nothing excuses one
+      continue;
+    }
     if (i == 0 || family(i) != family(i - 1)) {
       families_.emplace_back(i, 0);
     }
@@ -70,7 +100,7 @@ VectorXd ErrorModel::rough_weights(const Moments& moments) {
 }
 
 VectorXd ErrorModel::excess(const VectorXd& residuals) const {
-  VectorXd excess(residuals.size());
+  VectorXd excess = VectorXd::Zero(residuals.size());
   for (const auto& [first, count] : families_) {
     const ArrayXd squares = residuals.segment(first, count).cwiseAbs2();
     const ArrayXd chance = chance_.segment(first, count);
@@ -103,8 +133,7 @@ VectorXd ErrorModel::weights(const VectorXd& residuals) const {
 
 double ErrorModel::deviance(const VectorXd& residuals) const {
   const ArrayXd variances = chance_ + excess(residuals);
-  const ArrayXd each = (freedom + 1) * (residuals.array().square() / (freedom * variances)).log1p() +
-                       (variances / chance_.array()).log();
+  const ArrayXd each = (freedom + 1) * (residuals.array().square() / (freedom * variances)).log1p() + (variances / chance_.array()).log();
   return (each / redundancy_.array()).sum();
 }
 

@@ -1,7 +1,8 @@
 #include "host/fit/estimate/estimate.h"
 
-#include <cstdio>
-#include <chrono>
+#include <cstdio> // DEBUG
+#include <chrono> // DEBUG
+#include <fstream> // DEBUG
 
 namespace glintkit::detail {
 namespace {
@@ -102,12 +103,13 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
     // Dropping a term is a move too, although it gains nothing.
     const double moved = step.dot(normal.matrix * step);
     solution = {hypothesis, x, linear, moved < least_gain * cost + 1};
+    if (std::getenv("FITDUMP") && budget.effort.replicates > 20 && round == 1) { Linearization big(moments, hypothesis, x, {160, 8, 48}); const Bounds b = parameters.bounds(hypothesis, x); std::ofstream f(std::getenv("FITDUMP")); for (int i = 0; i < x.size(); ++i) if (b.low[i] < b.high[i]) f << (parameters.list()[i].name.empty() ? "n" + std::to_string(i) : parameters.list()[i].name) << ":" << parameters.list()[i].step << ":" << parameters.prior_weights()[i] << " "; f << "\n"; for (int r = 0; r < big.jacobian.rows(); ++r) { const Statistic& s = moments.statistics()[r]; f << int(s.kind) << " " << s.scale << " " << s.first_ring << " " << s.part << " " << big.renders.difference[r]; for (auto* j : {&big.jacobian, &linear->jacobian}) for (int i = 0; i < x.size(); ++i) if (b.low[i] < b.high[i]) f << " " << (*j)(r, i); f << " " << big.renders.deviations.row(r) << "\n"; } } // DEBUG
     if (std::getenv("FITLOG")) { // DEBUG
       static auto t0 = std::chrono::steady_clock::now(); // DEBUG
       std::printf("%.2f model %d round %d reps %d cost %.1f moved %.1f score %.1f misfit %.1f terms ", std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), int(hypothesis.model), round, budget.effort.replicates, cost, moved, solution.score_by(linear->errors), linear->errors.misfit(linear->renders.difference)); // DEBUG
       for (Term t : parameters.open_terms(hypothesis)) if (hypothesis.terms.has(t)) std::printf("%c", "-ctsTPSfaokmp"[int(t)]); // DEBUG
       for (Handle h{0}; const Parameter& p : parameters.list()) { if (p.belongs_to(hypothesis) && !p.is_held() && (abs(step[h.index]) > 2 || p.role == Role::drawn || p.name == "alpha")) std::printf(" %s=%.4g", p.name.empty() ? std::to_string(h.index).c_str() : p.name.c_str(), parameters.get(x, h)); ++h.index; } // DEBUG
-      if (std::getenv("FITLOG")[0] == '2' && budget.effort.replicates > 20) { const VectorXd r = linear->residuals(x), sd = linear->renders.deviations.rowwise().norm(); int last = -1; for (int i = 0; i < r.size(); ++i) { const Statistic& s = moments.statistics()[i]; int key = int(s.kind) * 100 + s.scale * 10 + (int(s.kind) == 1 ? 0 : s.part); if (key != last) std::printf("\n%s L%d:", std::array{"bright","sector","hue   ","contr ","gaps  ","tails ","skew  ","power ","colcon","sphue "}[int(s.kind)], s.scale); last = key; if (int(s.kind) != 1) std::printf(" %+.3f(%+.0f)", r[i], r[i] / sd[i]); } } // DEBUG
+      if (std::getenv("FITLOG")[0] == '2' && budget.effort.replicates > 20) { const VectorXd r = linear->residuals(x), sd = linear->renders.deviations.rowwise().norm(); int last = -1; for (int i = 0; i < r.size(); ++i) { const Statistic& s = moments.statistics()[i]; int key = int(s.kind) * 100 + s.scale * 10 + (int(s.kind) == 1 ? 0 : s.part); if (key != last) std::printf("\n%s L%d:", std::array{"bright","sector","hue   ","contr ","ratio ","gaps  ","tails ","skew  ","power ","direc ","colcon","sphue "}[int(s.kind)], s.scale); last = key; if (int(s.kind) != 1) std::printf(" %+.3f(%+.0f)", r[i], r[i] / sd[i]); } } // DEBUG
       std::printf("\n"); std::fflush(stdout); // DEBUG
     } // DEBUG
     if (solution.is_settled || round == budget.rounds || (gives_up && gives_up(solution))) {

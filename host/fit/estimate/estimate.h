@@ -11,9 +11,10 @@ struct Solution {
   std::shared_ptr<const Linearization> linear;  // the last, from which x is one step
   bool is_settled = false;
 
-  /// At the linearization's anchor, where it was rendered.
+  /// A long last step is not to be trusted, so then this is where it started.
   double score_by(const ErrorModel& errors) const {
-    return score(errors, linear->renders.difference, linear->parameters, hypothesis, linear->anchor);
+    const VectorXd& at = is_settled ? x : linear->anchor;
+    return score(errors, linear->residuals(at), linear->parameters, hypothesis, at);
   }
 };
 
@@ -25,7 +26,7 @@ struct Budget {
   int rounds;
 };
 /// Enough to choose among hypotheses, and enough for intervals.
-inline constexpr Budget rough_budget{{5, 1, 1}, 6}, fine_budget{{24, 2, 8}, 3};
+inline constexpr Budget rough_budget{{5, 1, 1}, 8}, fine_budget{{24, 2, 8}, 3};
 
 /// Each round linearizes, selects the terms and steps, until a step gains little or `gives_up` says
 /// that this solution cannot win.

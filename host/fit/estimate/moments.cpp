@@ -7,9 +7,9 @@ namespace glintkit::detail {
 namespace {
 
 /// A small render has a quarter of the photograph's pixels, within these.
-constexpr Range small_pixels{3e4, 2e5};
+constexpr Range small_pixels{3e4, 1e5};
 /// With more pixels than this, chance is far below the model's own error.
-constexpr double large_pixels = 1e6;
+constexpr double large_pixels = 3.3e5;
 constexpr std::size_t least_statistics = 12;
 
 }  // namespace
@@ -59,7 +59,7 @@ void Moments::observe(Backend& backend, const VectorXd& x, std::size_t photograp
 }
 
 template <class Appearances>
-MatrixXd Moments::simulate(std::unique_ptr<Simulator> View::* size, Eigen::Index columns,
+MatrixXd Moments::simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulator> View::* size, Eigen::Index columns,
                            Appearances appearances) const {
   MatrixXd values(observed_.size(), columns);
   for (std::size_t photograph = 0; const View& view : views_) {
@@ -81,13 +81,19 @@ MatrixXd Moments::simulate(std::unique_ptr<Simulator> View::* size, Eigen::Index
       values.col(column++).segment(view.first_row, measured[place].size()) = measured[place];
     }
   }
+  // A pattern may run in any direction, and is drawn without one.
+  for (Eigen::Index i = 0; hypothesis.model == TextureModel::pattern && i < values.rows(); ++i) {
+    if (statistics_[i].kind == Statistic::Kind::direction) {
+      values.row(i).setConstant(observed_[i]);
+    }
+  }
   return values;
 }
 
 MatrixXd Moments::sketch(const Hypothesis& hypothesis, const MatrixXd& points,
                          const VectorXd& anchor, int replicate) const {
   const ForwardModel model(problem_, hypothesis);
-  return simulate(&View::small, points.cols(), [&](std::size_t photograph) {
+  return simulate(hypothesis, &View::small, points.cols(), [&](std::size_t photograph) {
     const Appearance at_anchor = model.appearance(anchor, photograph, -1 - replicate);
     std::vector<Appearance> all;
     for (const auto& point : points.colwise()) {
@@ -100,7 +106,7 @@ MatrixXd Moments::sketch(const Hypothesis& hypothesis, const MatrixXd& points,
 Moments::Replicates Moments::replicates(const Hypothesis& hypothesis, const VectorXd& x,
                                         int count) const {
   const ForwardModel model(problem_, hypothesis);
-  const MatrixXd values = simulate(&View::large, count, [&](std::size_t photograph) {
+  const MatrixXd values = simulate(hypothesis, &View::large, count, [&](std::size_t photograph) {
     std::vector<Appearance> all;
     for (int replicate = 1; replicate <= count; ++replicate) {
       all.push_back(model.appearance(x, photograph, replicate));

@@ -3,8 +3,13 @@
 namespace glintkit::detail {
 namespace {
 
-/// A term of one parameter must stand three standard deviations clear.
-constexpr double term_penalty = 7, parameter_penalty = 2;
+/// A term of one parameter must stand about three standard deviations clear.
+constexpr double term_penalty = 5, parameter_penalty = 2;
+/// A texture must stand clear of the luck of the renders that it is scored on. Sparkle must stand
+/// clearer, since a pattern that matches as well says that nothing here is particular to flakes.
+constexpr double sparkle_penalty = 20, pattern_penalty = 20;
+/// Keeps a term on the threshold from coming and going with the renders' luck.
+constexpr double change_penalty = 2;
 
 }  // namespace
 
@@ -13,7 +18,8 @@ double score(const ErrorModel& errors, const VectorXd& residuals, const Paramete
   const Bounds bounds = parameters.bounds(hypothesis, x);
   const auto terms = std::ranges::count_if(parameters.open_terms(hypothesis),
                                            [&](Term term) { return hypothesis.terms.has(term); });
-  return errors.deviance(residuals) + parameters.prior_cost(x) +
+  const double texture = hypothesis.model != TextureModel::pattern ? sparkle_penalty : hypothesis.terms.has(Term::pattern) ? pattern_penalty : 0;
+  return texture + errors.deviance(residuals) + parameters.prior_cost(x) +
          term_penalty * static_cast<double>(terms) +
          parameter_penalty * static_cast<double>((bounds.low.array() < bounds.high.array()).count());
 }
@@ -21,14 +27,18 @@ double score(const ErrorModel& errors, const VectorXd& residuals, const Paramete
 Hypothesis select_terms(const Linearization& linear, const Hypothesis& hypothesis) {
   Hypothesis best = hypothesis.with(Terms::all());
   const Linearization::Normal normal = linear.solve(best, Linearization::far_reach).second;
+  const std::vector<Term> open = linear.parameters.open_terms(hypothesis);
   const auto score_of = [&](const Hypothesis& other) {
     const VectorXd x = linear.solve(normal, other);
-    return score(linear.errors, linear.residuals(x), linear.parameters, other, x);
+    const auto changes = std::ranges::count_if(
+        open, [&](Term term) { return other.terms.has(term) != hypothesis.terms.has(term); });
+    return score(linear.errors, linear.residuals(x), linear.parameters, other, x) +
+           change_penalty * static_cast<double>(changes);
   };
   const auto without = [&](Term term) { return best.with(best.terms.with(term, false)); };
   // Two terms that can stand in for each other both look needless until the weaker has gone.
   std::vector<std::pair<double, Term>> weakest_first;
-  for (const Term term : linear.parameters.open_terms(hypothesis)) {
+  for (const Term term : open) {
     weakest_first.emplace_back(score_of(without(term)), term);
   }
   std::ranges::sort(weakest_first);

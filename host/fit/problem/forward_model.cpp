@@ -5,6 +5,8 @@
 namespace glintkit::detail {
 namespace {
 
+constexpr double usual_sharpening = 1;
+
 float single(double value) { return static_cast<float>(value); }
 
 MatrixXd as_columns(const std::vector<VectorXd>& points) {
@@ -141,8 +143,12 @@ VectorXd ForwardModel::with_blur(VectorXd x, double blur) const {
   return x;
 }
 
-MatrixXd ForwardModel::texture_starts(const VectorXd& x) const {
+MatrixXd ForwardModel::texture_starts(VectorXd x) const {
   const Parameters& parameters = problem_.parameters;
+  // Without any, its radius would have no gradient.
+  for (const PhotographHandles& own : problem_.of_photograph) {
+    x = parameters.with(x, own.sharpening, usual_sharpening);
+  }
   std::vector<VectorXd> starts;
   if (hypothesis_.model == TextureModel::pattern) {
     for (const double octave : {0.5, 2.0, 4.0}) {

@@ -26,7 +26,7 @@ class ForwardModel {
                              std::size_t photograph) const;
 
   /// Variants of x to start from, for what the mean image says nothing about.
-  MatrixXd texture_starts(const VectorXd& x) const;
+  MatrixXd texture_starts(VectorXd x) const;
   /// x first, and then x under various coats.
   MatrixXd coat_starts(const VectorXd& x) const;
   /// x with a coat this much narrower than the flakes' lobe, and its peak this much higher.

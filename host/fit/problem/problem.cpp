@@ -191,11 +191,11 @@ void FitProblem::add_photograph(std::size_t index) {
       processed({"tone_contrast", Role::mean, 0.5, 2, 0.04, 0, 1, 0.15, Term::tone});
   own.tone_shoulder = processed({"tone_shoulder", Role::mean, 0, 20, 0.1, 1, 0, 0.8, Term::tone});
   own.sharpening =
-      processed({"sharpening", Role::texture, -0.9, 5, 0.08, 1, 0, 0.6, Term::processing});
+      processed({"sharpening", Role::texture, 0, 5, 0.08, 1, 0, 0.8, Term::processing});
   own.sharpening_px = processed({"sharpening_px", Role::texture, 0.5, Processing::largest_radius,
                                  0.08, 0, 1.2, 0.4, Term::processing});
   own.denoising = processed(
-      squared({"denoising", Role::texture, 0, 0.1, 0.3, 4e-6, 0, no_prior, Term::processing}));
+      squared({"denoising", Role::texture, 0, 0.03, 0.3, 4e-6, 0, no_prior, Term::processing}));
   own.chroma_smoothing = add_if(
       is_processed && has_color,
       {"chroma_smoothing", Role::texture, 0, 1, 0.08, {}, 0, no_prior, Term::processing}, camera);
@@ -288,14 +288,13 @@ void FitProblem::add_blur(std::size_t index) {
   const PreparedPhotograph& prepared = photographs[index];
   PhotographHandles& own = of_photograph[index];
   const std::size_t camera = prepared.given.camera;
-  constexpr unsigned sparkling = users::flakes | users::glint;  // a pattern has its own spectrum
   own.blur =
-      add(only_of(sparkling, {"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, 0.6}),
+      add({"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, 0.6},
           index, Range{0.1, LensBlur::largest});
   own.corner_blur =
-      add(only_of(sparkling, {"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}), camera);
+      add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}, camera);
   own.skirt = add(
-      only_of(sparkling, {"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.25, Term::skirt}),
+      {"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.25, Term::skirt},
       camera);
 }
 
@@ -308,7 +307,7 @@ void FitProblem::add_textures() {
   paint.pattern_in_base = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
   paint.tint = add_if(is_in_color, squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0,
                                             no_prior, Term::tint}));
-  paint.pattern_octave = of_pattern({"", Role::drawn, -1, 7, 0.15, {}, 2});
+  paint.pattern_octave = of_pattern({"", Role::drawn, -2, 7, 0.15, {}, 2});
   paint.pattern_breadth = of_pattern({"", Role::drawn, 0.5, 5, 0.1, 0, 1.5, 1});
 
   const std::optional<Estimate> measured = measure_glint_angle(photographs);

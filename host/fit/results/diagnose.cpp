@@ -146,8 +146,7 @@ class Diagnosis {
       model.parameters.try_emplace(name == GlintModelName::glint ? "log_density" : "density");
       model.colors.erase("sparkle_tint");
       for (const PhotographHandles& own : problem_.of_photograph) {
-        model.parameters.try_emplace(parameter(own.blur).name);
-        result_.undetermined[parameter(own.blur).name] = "Only sparkle shows the blur.";
+        give_up(model.parameters, {parameter(own.blur).name}, "Only sparkle shows the blur.");
       }
     }
     if (is_patterned) {

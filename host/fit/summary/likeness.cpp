@@ -11,7 +11,7 @@ using Kind = Statistic::Kind;
 constexpr double per_lightness = 116;
 constexpr std::array per_hue{500.0, 200.0};
 /// The bands up to 8 pixels, which the eye takes for texture at full zoom.
-constexpr int textured_scales = 4;
+constexpr int textured_scales = 5;
 
 Rings::Facts facts_of(const Rings& rings, const Statistic& statistic) {
   Rings::Facts all;
@@ -45,10 +45,10 @@ Likeness Match::likeness() const {
       own.size = width;
       own.squared_error +=
           square(error * root / 3 * (s.kind == Kind::hue ? per_hue.at(s.part) : per_lightness));
-    } else if (s.kind == Kind::contrast && s.scale < textured_scales) {
+    } else if (s.kind == Kind::amplitude && s.scale < textured_scales) {
       own.size = width * root * per_lightness * std::exp(observed[i]);
       own.squared_error += square(std::expm1(error));
-    } else if (s.kind == Kind::gaps || s.kind == Kind::tails || s.kind == Kind::skew) {
+    } else if (s.kind == Kind::tails || s.kind == Kind::skew) {
       own.squared_error += square(error);
     } else if (s.kind == Kind::color_contrast) {
       const double size = width * root * per_hue.at(s.part) * std::exp(observed[i]);
@@ -74,7 +74,7 @@ std::vector<MatchedStatistic> Match::rows() const {
     const Statistic& s = statistics[i];
     const Rings::Facts facts = facts_of(rings, s);
     const char* name = s.kind == Kind::brightness                      ? "brightness"
-                       : s.kind == Kind::contrast                      ? "contrast"
+                       : s.kind == Kind::amplitude                      ? "contrast"
                        : s.kind == Kind::tails                         ? "tails"
                        : s.kind == Kind::color_contrast && s.part == 0 ? "colour contrast"
                                                                        : nullptr;

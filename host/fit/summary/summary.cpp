@@ -4,11 +4,11 @@ namespace glintkit::detail {
 namespace {
 
 using Kind = Statistic::Kind;
-using Sums = Eigen::Array<double, sum::padded_count, 1>;
+using Sums = Eigen::Array<double, sum::count, 1>;
 
 constexpr double least_mean_pixels = 8, least_texture_pixels = 48;
 /// At coarser scales the bands are near enough normal, and have few pixels.
-constexpr int shaped_scales = 4, colored_scales = 3;
+constexpr int shaped_scales = 4, colored_scales = 4;
 
 class SumTable {
  public:
@@ -20,7 +20,7 @@ class SumTable {
     for (int zone = first_ring * Rings::sectors; zone < end_ring * Rings::sectors; ++zone) {
       if (sector < 0 || zone % Rings::sectors == sector) {
         const std::size_t index = scale * rings_ * Rings::sectors + zone;
-        total += Eigen::Array<float, sum::padded_count, 1>(&sums_[index * sum::padded_count])
+        total += Eigen::Array<float, sum::count, 1>(&sums_[index * sum::count])
                      .cast<double>();
       }
     }
@@ -33,30 +33,37 @@ class SumTable {
 };
 
 double value_of(const Statistic& s, const SumTable& table) {
-  const auto means = [&](int sector) -> Sums {
-    const Sums sums = table.over(s.scale, s.first_ring, s.end_ring, sector);
+  const auto means = [&](int sector, int scale) -> Sums {
+    const Sums sums = table.over(scale, s.first_ring, s.end_ring, sector);
     return sums / sums[sum::pixels];
   };
   const auto size = [](double band) { return std::log(band + Summary::least_band); };
-  const Sums mean = means(-1);
+  const auto contrast = [&](const Sums& own) { return size(2 * square(own[sum::root_band])); };
+  const Sums mean = means(-1, s.scale);
   const double power = mean[sum::square_band] + square(Summary::least_band);
   switch (s.kind) {
     case Kind::brightness:
       return 2 * std::log(mean[sum::lightness]);
     case Kind::sector:
-      return 2 * std::log(means(s.part)[sum::lightness] / mean[sum::lightness]);
+      return 2 * std::log(means(s.part, s.scale)[sum::lightness] / mean[sum::lightness]);
     case Kind::hue:
       return 2 * mean[sum::redness + s.part] / mean[sum::lightness];
     case Kind::contrast:
+      return contrast(mean);
+    case Kind::spectrum:
+      return contrast(mean) - contrast(means(-1, s.scale - 1));
+    case Kind::amplitude:
       return size(mean[sum::band]);
-    case Kind::gaps:
-      return size(square(mean[sum::root_band])) - size(mean[sum::band]);
     case Kind::tails:
       return size(std::sqrt(mean[sum::square_band])) - size(mean[sum::band]);
     case Kind::skew:
       return mean[sum::signed_band] / power;
     case Kind::power:
       return size(std::sqrt(mean[sum::linear_power]) / 2);
+    case Kind::direction:
+      return (s.part == 0 ? mean[sum::across_squared] - mean[sum::down_squared]
+                          : 2 * mean[sum::across_by_down]) /
+             (mean[sum::across_squared] + mean[sum::down_squared] + square(Summary::least_band));
     case Kind::color_contrast:
       return size(mean[sum::red_band + s.part]);
     default:
@@ -108,11 +115,18 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
                }
              });
   for (int scale = 0; scale < rings.scales(); ++scale) {
-    each_group(scale, least_texture_pixels, 1 / 60.0, 1 / 6.0, [&](auto add) {
+    each_group(scale, least_texture_pixels, 1, 1, [&](auto add) {
+      add(Kind::direction, 0);
+      add(Kind::direction, 1);
+    });
+    each_group(scale, least_texture_pixels, 1 / 100.0, 1 / 8.0, [&](auto add) {
       add(Kind::contrast);
+      add(Kind::amplitude);
       add(Kind::power);
+      if (scale > 0) {
+ add(Kind::spectrum);
+ }
       if (scale < shaped_scales) {
-        add(Kind::gaps);
         add(Kind::tails);
         add(Kind::skew);
       }
