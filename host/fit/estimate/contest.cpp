@@ -11,10 +11,18 @@ namespace {
 constexpr double clear_gap = 25;
 /// A model that does not match has intervals far wider than chance, which need few renders.
 constexpr Budget runner_up_budget{{10, 1, 3}, 1};
-/// The search has these. Any other is added once it is clearly needed.
-const Terms likely_terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing};
+/// A model that is this far behind after a round, and slow to gain, is given up.
+constexpr double hopeless_gap = 100;
 /// What the camera and the room do to the mean image.
 const Terms of_the_scene{Term::falloff, Term::ambient, Term::tone};
+
+/// The search has these. Any other is added once it is clearly needed.
+Terms likely_terms(const FitProblem& problem) {
+  const bool is_from_a_phone = std::ranges::any_of(
+      problem.photographs, [](const PreparedPhotograph& each) { return each.given.is_display_encoded; });
+  return Terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing, Term::tone}.with(
+      Term::falloff, is_from_a_phone);
+}
 
 Solution roughly(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& start,
                  const std::function<bool(const Solution&)>& gives_up = {}) {
@@ -38,10 +46,10 @@ std::vector<Solution> ranked(const Moments& moments, const std::vector<TextureMo
     double before = INFINITY;
     const auto cannot_catch_up = [&](const Solution& solution) {
       const double gap = score_of(solution) - least;
-      return gap > clear_gap && std::exchange(before, gap) - gap < gap / 2;
+      return gap > hopeless_gap && std::exchange(before, gap) - gap < gap / 2;
     };
     const Solution solution =
-        roughly(moments, {model, likely_terms}, start, cannot_catch_up);
+        roughly(moments, {model, likely_terms(moments.problem())}, start, cannot_catch_up);
     least = min(least, entries.emplace_back(score_of(solution), solution).first);
     if (std::getenv("FITSCORE")) std::printf("[%d %.0f %d] ", int(model), entries.back().first, int(solution.is_settled)), std::fflush(stdout); // DEBUG
   }
@@ -85,6 +93,7 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
   if (asked == GlintModelName::flakes || !parameters[problem.paint.log_density].is_limited_by_user) {
     models.push_back(TextureModel::pattern);
   }
+  if (std::getenv("ONLY")) models = {TextureModel::flakes}; // DEBUG
   const std::vector<Solution> entries = ranked(moments, models, start, report);
 
   report("Finding intervals", 0.55);

@@ -9,7 +9,7 @@ using Kind = Statistic::Kind;
 
 /// Residuals follow Student's t with these degrees of freedom, so that a few rings that match far
 /// worse than the rest, such as those beyond the lobe's reach, do not rule the fit.
-constexpr double freedom = 4;
+constexpr double freedom = 8;
 /// A fault of the model is one fact, but it shows in a ring and in those on either side.
 constexpr double rings_of_a_fault = 3;
 
@@ -35,7 +35,7 @@ double redundancy_of(const Statistic& statistic) {
 /// What no model of a camera gets right: a lens's astigmatism, and a phone's own processing.
 double camera_error(const Statistic& statistic, const Photograph& photograph) {
   if (statistic.kind == Kind::direction) {
-    return 0.05;
+    return 0.04;
   }
   const double of_processing = statistic.is_of_mean() ? 0.004 : 0.03;
   return photograph.is_display_encoded ? of_processing : 1e-4;
@@ -64,7 +64,7 @@ VectorXd least_variances(const Moments& moments) {
 }  // namespace
 
 ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
-    : floor_(least_variances(moments)), chance_(floor_.size()), redundancy_(floor_.size()) {
+    : floor_(least_variances(moments)), chance_(floor_.size()), redundancy_(floor_.size()), is_excusable_(floor_.size()) {
   const std::vector<Statistic>& statistics = moments.statistics();
   const VectorXd variances = deviations.rowwise().squaredNorm() + floor_;
   const auto family = [&](Index i) {
@@ -81,7 +81,8 @@ ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
     chance_[i] = max(std::sqrt(variances[i] * std::sqrt(lent(i - 1) * lent(i + 1))),
                      max(variances[i] / 2, floor_[i]));
     redundancy_[i] = redundancy_of(statistics[i]);
-    if (statistics[i].kind == Kind::direction) {  // flakes have none, so nothing excuses one
+    is_excusable_[i] = statistics[i].kind != Kind::direction;
+    if (!is_excusable_[i]) {
       continue;
     }
     if (i == 0 || family(i) != family(i - 1)) {
@@ -133,8 +134,9 @@ VectorXd ErrorModel::weights(const VectorXd& residuals) const {
 
 double ErrorModel::deviance(const VectorXd& residuals) const {
   const ArrayXd variances = chance_ + excess(residuals);
-  const ArrayXd each = (freedom + 1) * (residuals.array().square() / (freedom * variances)).log1p() + (variances / chance_.array()).log();
-  return (each / redundancy_.array()).sum();
+  const ArrayXd squares = residuals.array().square() / variances;
+  const ArrayXd misses = is_excusable_.select((freedom + 1) * (squares / freedom).log1p(), squares);
+  return ((misses + (variances / chance_.array()).log()) / redundancy_.array()).sum();
 }
 
 double ErrorModel::misfit(const VectorXd& residuals) const {

@@ -38,6 +38,8 @@ class ErrorModel {
 
   VectorXd floor_, chance_;  // variances; the second includes the first
   VectorXd redundancy_;
+  /// Flakes have no direction, so one is never put down to a fault of the model.
+  Eigen::ArrayX<bool> is_excusable_;
   std::vector<std::pair<Eigen::Index, Eigen::Index>> families_;  // first member, and how many
 };
 

@@ -37,12 +37,14 @@ class Descent {
         .x;
   }
 
+  MatrixXd misses(const MatrixXd& points) const {
+    return weights_.asDiagonal() *
+           (moments_.sketch(hypothesis_, points, anchor_, 0).colwise() - target_);
+  }
+
  private:
   MatrixXd residuals(const MatrixXd& points) const {
-    return moments_.problem().parameters.with_priors(
-        weights_.asDiagonal() *
-            (moments_.sketch(hypothesis_, points, anchor_, 0).colwise() - target_),
-        points);
+    return moments_.problem().parameters.with_priors(misses(points), points);
   }
 
   const Moments& moments_;
@@ -50,27 +52,51 @@ class Descent {
   VectorXd anchor_, weights_, target_;
 };
 
-/// Follows the curves that the straight lines miss. Other sparkles would only add noise to the small
-/// renders, so the parameters that draw them keep their linear step.
-VectorXd descended(const Moments& moments, const Solution& step, const VectorXd& weights,
-                   double cost) {
-  const Linearization& linear = *step.linear;
-  const Parameters& parameters = linear.parameters;
-  const std::vector<Eigen::Index> drawn = parameters.having(Role::drawn);
-  VectorXd redrawn = linear.anchor;
-  redrawn(drawn) = step.x(drawn);
-  Descent descent(moments, step.hypothesis, linear.anchor, weights);
-  descent.correct_to(linear.residuals(redrawn));
-  Bounds bounds = parameters.bounds(step.hypothesis, step.x);
-  bounds.low(drawn) = bounds.high(drawn) = linear.anchor(drawn);
-  MatrixXd starts(redrawn.size(), 3);
-  starts << bounds.clamped(step.x), bounds.clamped((linear.anchor + step.x) / 2),
-      bounds.clamped(linear.anchor);
-  VectorXd x = descent.from(descent.best_of(starts), bounds,
-                            {.max_move = 8, .tolerance = cost / 50, .max_iterations = 2});
-  x(drawn) = step.x(drawn);
-  return x;
-}
+/// Checks a linear step on small renders, and follows the curves that it missed. Other sparkles would
+/// only add noise to those, so the parameters that draw them keep their step.
+class StepCheck {
+ public:
+  StepCheck(const Moments& moments, const Solution& step, const VectorXd& weights)
+      : step_(step),
+        linear_(*step.linear),
+        weights_(weights),
+        drawn_(linear_.parameters.having(Role::drawn)),
+        bounds_(linear_.parameters.bounds(step.hypothesis, step.x)),
+        descent_(moments, step.hypothesis, linear_.anchor, weights) {
+    bounds_.low(drawn_) = bounds_.high(drawn_) = linear_.anchor(drawn_);
+    descent_.correct_to(linear_.residuals(redrawn(linear_.anchor)));
+  }
+
+  /// How far renders at the step's end are from the straight lines, as weighted squares.
+  double bend() const {
+    return weights_.cwiseProduct(residuals(step_.x) - step_.residuals).squaredNorm();
+  }
+
+  VectorXd residuals(const VectorXd& x) const {
+    return descent_.misses(bounds_.clamped(x)).cwiseQuotient(weights_);
+  }
+
+  VectorXd descended(double tolerance) const {
+    MatrixXd starts(step_.x.size(), 3);
+    starts << bounds_.clamped(step_.x), bounds_.clamped((linear_.anchor + step_.x) / 2),
+        bounds_.clamped(linear_.anchor);
+    return redrawn(descent_.from(descent_.best_of(starts), bounds_,
+                                 {.max_move = 8, .tolerance = tolerance, .max_iterations = 3}));
+  }
+
+ private:
+  VectorXd redrawn(VectorXd x) const {
+    x(drawn_) = step_.x(drawn_);
+    return x;
+  }
+
+  const Solution& step_;
+  const Linearization& linear_;
+  const VectorXd& weights_;
+  std::vector<Eigen::Index> drawn_;
+  Bounds bounds_;
+  Descent descent_;
+};
 
 }  // namespace
 
@@ -81,7 +107,7 @@ Solution search(const Moments& moments, const Hypothesis& hypothesis, const Vect
   // Rough weights are too rough for the pose, which the block means gave better.
   const Bounds bounds = problem.parameters.bounds(
       hypothesis, start, [](const Parameter& parameter) { return parameter.role != Role::pose; });
-  constexpr LeastSquaresOptions options{.tolerance = 5, .max_iterations = 8};
+  constexpr LeastSquaresOptions options{.tolerance = 3, .max_iterations = 12};
   VectorXd x = descent.from(descent.best_of(model.texture_starts(start)), bounds, options);
   // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it back.
   if (const VectorXd coated = descent.best_of(model.coat_starts(x)); coated != x) {
@@ -102,7 +128,7 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
     const double cost = normal.weights.cwiseProduct(linear->renders.difference).squaredNorm();
     // Dropping a term is a move too, although it gains nothing.
     const double moved = step.dot(normal.matrix * step);
-    solution = {hypothesis, x, linear, moved < least_gain * cost + 1};
+    solution = {hypothesis, x, linear, moved < least_gain * cost + 1, linear->residuals(x)};
     if (std::getenv("FITDUMP") && budget.effort.replicates > 20 && round == 1) { Linearization big(moments, hypothesis, x, {160, 8, 48}); const Bounds b = parameters.bounds(hypothesis, x); std::ofstream f(std::getenv("FITDUMP")); for (int i = 0; i < x.size(); ++i) if (b.low[i] < b.high[i]) f << (parameters.list()[i].name.empty() ? "n" + std::to_string(i) : parameters.list()[i].name) << ":" << parameters.list()[i].step << ":" << parameters.prior_weights()[i] << " "; f << "\n"; for (int r = 0; r < big.jacobian.rows(); ++r) { const Statistic& s = moments.statistics()[r]; f << int(s.kind) << " " << s.scale << " " << s.first_ring << " " << s.part << " " << big.renders.difference[r]; for (auto* j : {&big.jacobian, &linear->jacobian}) for (int i = 0; i < x.size(); ++i) if (b.low[i] < b.high[i]) f << " " << (*j)(r, i); f << " " << big.renders.deviations.row(r) << "\n"; } } // DEBUG
     if (std::getenv("FITLOG")) { // DEBUG
       static auto t0 = std::chrono::steady_clock::now(); // DEBUG
@@ -112,10 +138,14 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
       if (std::getenv("FITLOG")[0] == '2' && budget.effort.replicates > 20) { const VectorXd r = linear->residuals(x), sd = linear->renders.deviations.rowwise().norm(); int last = -1; for (int i = 0; i < r.size(); ++i) { const Statistic& s = moments.statistics()[i]; int key = int(s.kind) * 100 + s.scale * 10 + (int(s.kind) == 1 ? 0 : s.part); if (key != last) std::printf("\n%s L%d:", std::array{"bright","sector","hue   ","contr ","ratio ","gaps  ","tails ","skew  ","power ","direc ","colcon","sphue "}[int(s.kind)], s.scale); last = key; if (int(s.kind) != 1) std::printf(" %+.3f(%+.0f)", r[i], r[i] / sd[i]); } } // DEBUG
       std::printf("\n"); std::fflush(stdout); // DEBUG
     } // DEBUG
+    const StepCheck check(moments, solution, normal.weights);
+    if (!solution.is_settled || check.bend() > least_gain * cost / 2) {
+      solution.x = check.descended(cost / 50);
+      solution.residuals = check.residuals(solution.x);
+    }
     if (solution.is_settled || round == budget.rounds || (gives_up && gives_up(solution))) {
       return solution;
     }
-    solution.x = descended(moments, solution, normal.weights, cost);
   }
 }
 

@@ -10,11 +10,10 @@ struct Solution {
   VectorXd x;
   std::shared_ptr<const Linearization> linear;  // the last, from which x is one step
   bool is_settled = false;
+  VectorXd residuals;  // of renders at x
 
-  /// A long last step is not to be trusted, so then this is where it started.
   double score_by(const ErrorModel& errors) const {
-    const VectorXd& at = is_settled ? x : linear->anchor;
-    return score(errors, linear->residuals(at), linear->parameters, hypothesis, at);
+    return score(errors, residuals, linear->parameters, hypothesis, x);
   }
 };
 

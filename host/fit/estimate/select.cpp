@@ -5,9 +5,9 @@ namespace {
 
 /// A term of one parameter must stand about three standard deviations clear.
 constexpr double term_penalty = 5, parameter_penalty = 2;
-/// A texture must stand clear of the luck of the renders that it is scored on. Sparkle must stand
-/// clearer, since a pattern that matches as well says that nothing here is particular to flakes.
-constexpr double sparkle_penalty = 20, pattern_penalty = 20;
+/// A texture must stand clear of the luck of the renders that it is scored on. A pattern must stand
+/// clearer, since it is free to mimic whatever a real paint has besides its flakes.
+constexpr double sparkle_penalty = 20, pattern_penalty = 30;
 /// Keeps a term on the threshold from coming and going with the renders' luck.
 constexpr double change_penalty = 2;
 

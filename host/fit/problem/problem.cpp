@@ -188,7 +188,7 @@ void FitProblem::add_photograph(std::size_t index) {
   // These priors span what cameras do to their JPEGs.
   const auto processed = [&](const Parameter& row) { return add_if(is_processed, row, camera); };
   own.tone_contrast =
-      processed({"tone_contrast", Role::mean, 0.5, 2, 0.04, 0, 1, 0.15, Term::tone});
+      add_if(is_processed, {"tone_contrast", Role::mean, 0.7, 1.5, 0.04, 0, 1, 0.1, Term::tone}, camera, Range{0.5, 2});
   own.tone_shoulder = processed({"tone_shoulder", Role::mean, 0, 20, 0.1, 1, 0, 0.8, Term::tone});
   own.sharpening =
       processed({"sharpening", Role::texture, 0, 5, 0.08, 1, 0, 0.8, Term::processing});
@@ -288,8 +288,10 @@ void FitProblem::add_blur(std::size_t index) {
   const PreparedPhotograph& prepared = photographs[index];
   PhotographHandles& own = of_photograph[index];
   const std::size_t camera = prepared.given.camera;
+  // Without this prior, flakes far out of focus would explain any blotchy texture.
+  const double in_focus = 0.8 + std::max(prepared.frame.width, prepared.frame.height) / 2500.0;
   own.blur =
-      add({"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, 0.6},
+      add({"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, in_focus, 0.3},
           index, Range{0.1, LensBlur::largest});
   own.corner_blur =
       add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}, camera);
@@ -307,8 +309,9 @@ void FitProblem::add_textures() {
   paint.pattern_in_base = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
   paint.tint = add_if(is_in_color, squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0,
                                             no_prior, Term::tint}));
-  paint.pattern_octave = of_pattern({"", Role::drawn, -2, 7, 0.15, {}, 2});
-  paint.pattern_breadth = of_pattern({"", Role::drawn, 0.5, 5, 0.1, 0, 1.5, 1});
+  // It is coarser than the blur. Any finer texture is told from flakes only by its direction.
+  paint.pattern_octave = of_pattern({"", Role::drawn, 2, 7, 0.15, {}, 3});
+  paint.pattern_breadth = of_pattern({"", Role::drawn, 0.5, 2, 0.1, 0, 1.5, 1});
 
   const std::optional<Estimate> measured = measure_glint_angle(photographs);
   knows_glint_angle = measured || ranges_.contains("glint_angle_deg");
