@@ -75,6 +75,7 @@ void bind_lut(py::module_& module);
 void bind_lobes(py::module_& module);
 void bind_materials(py::module_& module);
 void bind_scene(py::module_& module);
+void bind_shaders(py::module_& module);
 void bind_capture(py::module_& module);
 void bind_fit(py::module_& module);
 

@@ -44,6 +44,7 @@ PYBIND11_MODULE(_core, module) {
   bind_lut(module);
   bind_materials(module);
   bind_scene(module);
+  bind_shaders(module);
   bind_capture(module);
   bind_fit(module);
   module.def("describe_machine", describe_machine);

@@ -4,6 +4,7 @@ from glintkit.capture.capture import Capture as Capture, simulate_flash as simul
 from glintkit.common.machine import info as info
 from glintkit.exporting.export import export as export
 from glintkit.exporting.ggx_tables import bake_ggx_table as bake_ggx_table
+from glintkit.exporting.mitsuba import mitsuba_bsdf as mitsuba_bsdf
 from glintkit.fitting.comparison import Comparison as Comparison, compare as compare
 from glintkit.fitting.findings import Estimate as Estimate
 from glintkit.fitting.fit import fit as fit
@@ -27,6 +28,7 @@ from glintkit.materials.materials import (
     load_material as load_material,
     preset as preset,
 )
+from glintkit.materials.without_uv import brdf_without_uv as brdf_without_uv
 from glintkit.rendering.animation import animate as animate
 from glintkit.rendering.contact_sheet import contact_sheet as contact_sheet
 from glintkit.rendering.stills import render as render, save_image as save_image

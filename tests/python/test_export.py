@@ -1,5 +1,6 @@
 """What an export writes, and what it refuses."""
 
+import ast
 import copy
 import json
 import math
@@ -10,6 +11,9 @@ from command import glintkit
 
 import glintkit as gk
 from glintkit import _core
+from glintkit.exporting import placement
+from glintkit.exporting.blender import nearest_flakes
+from glintkit.exporting.targets import TARGETS
 
 PAINT = gk.Paint(glint=gk.Glint(alpha=0.3, log_density=18))
 
@@ -88,11 +92,12 @@ def test_a_uv_size_needs_a_scale(record, tmp_path):
 @pytest.mark.parametrize(
     ("source", "options", "cause"),
     [
-        (gk.DefaultLit(glint=PAINT.glint), {}, "this is a DefaultLit"),
-        (PAINT.glint, {}, "this is a Glint"),
-        (gk.Paint(), {}, "no glint"),
-        (PAINT.replace(fuzz=0.2), {}, "has fuzz"),
-        (PAINT.replace(energy_compensation=True), {}, "has energy_compensation"),
+        (gk.GGX(alpha=0.3), {}, "a bare GGX lobe"),
+        (PAINT.replace(energy_compensation=True), {"target": "blender"}, "has energy_compensation"),
+        ("red_car_paint", {"target": "web", "uv_size_mm": 10}, "web needs none"),
+        ("red_car_paint", {"uv_size_mm": 1e9}, "material's UV unit is 50 mm"),
+        (PAINT, {"target": "unreal", "environment": "studio"}, "only for glsl, hlsl, web"),
+        (PAINT, {"environment": np.full((4, 8, 3), np.nan)}, "holds NaN"),
         (PAINT, {"uv_size_mm": 10}, "a material has none"),
         (PAINT, {"lut": "chermain2020"}, "brings its own LUT"),
         (PAINT, {"target": "metal"}, "one of glsl, hlsl, unreal"),
@@ -219,3 +224,52 @@ def test_a_folder_holds_one_paint_in_both_languages(tmp_path):
         gk.export(paint, tmp_path, target=target)
     with pytest.raises(ValueError, match=r"glintkit_paint\.glsl is of another paint"):
         gk.export(paint.replace(lut="chermain2020"), tmp_path, target="hlsl")
+
+
+def test_an_engines_fit_does_not_calibrate_flakes(record, tmp_path):
+    with pytest.raises(ValueError, match="calibrates a Glint"):
+        gk.export("red_car_paint", tmp_path, target="unreal", engine_fit=varied(record))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_fit_with_flakes_keeps_its_glint_where_the_release_had_it(
+    record, target, tmp_path, monkeypatch
+):
+    fit, flakes = varied(record), gk.Paint(glint=gk.Flakes(alpha=0.2, density=6400))
+    glint = placement.glint_paint_of(fit, None)
+    monkeypatch.setattr(placement, "glint_paint_of", lambda *_: glint)
+    monkeypatch.setattr(gk.FitResult, "material", lambda *_: flakes)
+    exported = gk.export(fit, tmp_path, target=target)
+    if target == "blender":
+        assert values(exported)["flakes_per_mm2"] == pytest.approx(1, rel=0.02)
+    else:
+        assert exported["flakes"]["density"]["value"] == 6400
+    if target in ("glsl", "hlsl", "unreal"):
+        assert values(exported)["log_density"] == glint.glint.log_density
+        assert ("glintkit_lut.exr" in exported["files"]) == (target != "unreal")
+
+
+@pytest.mark.parametrize("target", ["glsl", "unreal", "blender"])
+def test_every_preset_is_exported_and_only_a_glint_needs_a_texture(target, tmp_path):
+    for name in gk.PRESETS:
+        exported = gk.export(name, tmp_path / name, target=target)
+        assert set(exported["files"]) == set(contents(tmp_path / name))
+        needs_lut = target == "glsl" and isinstance(gk.preset(name).glint, gk.Glint)
+        assert ("glintkit_lut.dds" in exported["files"]) == needs_lut
+
+
+def test_blender_gets_the_flakes_nearest_to_a_glint_and_is_told_so(tmp_path):
+    PAINT.save(tmp_path / "it's \"\n mine.json")
+    done = glintkit("export", *tmp_path.iterdir(), "--target", "blender", "-o", tmp_path)
+    assert done.returncode == 0
+    assert "nearest Flakes" in done.stderr
+    script = ast.parse((tmp_path / "glintkit_blender.py").read_text())
+    assert ast.literal_eval(script.body[2].value) == "it's \"\n mine"
+
+    uv = np.random.default_rng(0).random((50_000, 2))
+    glints, flakes = (
+        lobe.ndf(uv, np.eye(2) / 512, (0.1, 0.25, 1), (0, 0, 1), device="cpu")
+        for lobe in (PAINT.glint, nearest_flakes(PAINT.glint, 1 / 512))
+    )
+    assert flakes.mean() == pytest.approx(glints.mean(), rel=0.03)
+    assert flakes.std() == pytest.approx(glints.std(), rel=0.15)

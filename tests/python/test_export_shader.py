@@ -10,17 +10,20 @@ from command import ROOT
 from exported_shader import (
     FOV_DEG,
     LOADERS,
+    assert_compiles,
     example,
     flash_render,
     opengl,
     photographed,
+    samples,
     shader_brdf,
     sources,
 )
-from oracles import assert_parity, unit
+from oracles import assert_parity
 
 import glintkit as gk
 from glintkit import _core
+from glintkit.exporting.placement import glint_paint_of
 
 PLAIN = gk.Paint(
     glint=gk.Glint(alpha=0.3, log_density=18),
@@ -68,19 +71,6 @@ def fit_of(image, **facts):
     return gk.fit(capture, fixed={"ambient": 0}, progress=False)
 
 
-def samples(alpha):
-    """Three in four have their half vector in the lobe. The rest are anywhere, even below."""
-    random, shape = np.random.default_rng(1), (128, 128)
-    uv = random.uniform(-3, 3, (*shape, 2))
-    footprint = random.normal(size=(*shape, 2, 2)) * 10 ** random.uniform(-5.5, -1, (*shape, 1, 1))
-    footprint *= 10 ** random.uniform(-1, 0, (*shape, 2, 1))
-    view = unit(random.normal(size=(*shape, 3)) + np.array([0, 0, 1.5]))
-    half = unit(np.dstack([random.normal(size=(*shape, 2)) * min(alpha) / 2, np.ones(shape)]))
-    light = 2 * np.sum(view * half, -1, keepdims=True) * half - view
-    light[::4] = random.normal(size=light[::4].shape)
-    return [np.float32(each) for each in (uv, footprint, 3 * light, view / 2)]
-
-
 def assert_draws(context, folder, paint, arrays, atlas="exr"):
     drawn = shader_brdf(context, folder, *arrays, atlas)
     assert_parity(drawn, paint.brdf(*arrays, device="cpu"), paint.glint.alpha)
@@ -90,7 +80,7 @@ def assert_draws(context, folder, paint, arrays, atlas="exr"):
 def test_the_shader_draws_a_fit(context, fitted, atlas, tmp_path):
     fitted.save(tmp_path, report=False)
     gk.export(tmp_path / "fit.json", tmp_path, target="glsl")
-    paint = fitted.material()
+    paint = glint_paint_of(fitted, None)
     assert paint.coat > 0
     assert_draws(context, tmp_path, paint, samples(paint.glint.alpha), atlas)
 
@@ -174,7 +164,7 @@ def test_non_finite_input_gives_finite_pixels(context, tmp_path):
 
 def test_a_mesh_of_another_uv_size_shows_the_same_sparkles(context, fitted, tmp_path):
     gk.export(fitted, tmp_path, target="glsl", uv_size_mm=1000)
-    paint, scale = fitted.material(), np.float32(1000 / 80)
+    paint, scale = glint_paint_of(fitted, None), np.float32(1000 / 80)
     uv, footprint, light, view = samples(paint.glint.alpha)
     drawn = shader_brdf(context, tmp_path, uv, footprint, light, view)
     assert_parity(drawn, paint.brdf(uv * scale, footprint * scale, light, view), paint.glint.alpha)
@@ -182,7 +172,7 @@ def test_a_mesh_of_another_uv_size_shows_the_same_sparkles(context, fitted, tmp_
 
 def assert_gives_back(result, paint):
     assert result.status == "ok"
-    found = result.material()
+    found = glint_paint_of(result, None)
     assert found.glint.alpha == pytest.approx(paint.glint.alpha, rel=0.03)
     assert found.glint.log_density == pytest.approx(paint.glint.log_density, abs=0.3)
     assert found.base_color == pytest.approx(paint.base_color, rel=0.05)
@@ -192,7 +182,7 @@ def assert_gives_back(result, paint):
 def test_a_fit_drawn_by_the_shader_and_fitted_again_comes_back(context, fitted, tmp_path):
     gk.export(fitted, tmp_path, target="glsl", uv_size_mm=500)
     image = photographed(flash_render(context, tmp_path, uv_width=80 / 500))
-    paint = fitted.material()
+    paint = glint_paint_of(fitted, None)
     found = assert_gives_back(fit_of(image), paint)
     assert found.flake_color == pytest.approx(paint.flake_color, rel=0.05)
     assert found.coat == pytest.approx(paint.coat, rel=0.15)
@@ -235,16 +225,6 @@ float4 main(float2 uv : TEXCOORD0, float3 light : TEXCOORD1, float3 view : TEXCO
   return float4(shade(uv, light, view, float3(1.0, 1.0, 1.0)), 1.0);
 }
 """
-
-
-def assert_compiles(folder, text, *options):
-    if not (glslang := shutil.which("glslangValidator")):
-        pytest.skip("glslangValidator is not installed")
-    (folder / "main.frag").write_text(text)
-    command = [glslang, *options, "main.frag"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    assert "WARNING" not in done.stdout
 
 
 def test_the_hlsl_compiles(tmp_path):

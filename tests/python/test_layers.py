@@ -11,9 +11,9 @@ import glintkit as gk
 PACKAGE = Path(gk.__file__).parent
 # A folder may import from itself and from those before it. "glintkit" holds the public names.
 LAYERS = (
-    *("_core", "common", "io", "presenting", "arrays", "images", "lut", "scene", "materials"),
-    *("capture", "fitting", "batch", "rendering", "exporting", "bench", "glintkit", "cli"),
-    "__main__",
+    *("_core", "common", "io", "presenting", "arrays", "images", "lut", "scene", "shaders"),
+    *("materials", "capture", "fitting", "batch", "rendering", "exporting", "bench", "glintkit"),
+    *("cli", "__main__"),
 )
 
 

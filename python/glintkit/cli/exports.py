@@ -1,4 +1,4 @@
-"""The command that takes a paint into an engine."""
+"""The command that takes a material into an engine."""
 
 import sys
 from pathlib import Path
@@ -23,21 +23,30 @@ class ExportCommand(TyperCommand):
 
 
 def export(
-    source: str = Argument(help="A fit.json or its folder, or a Paint's file."),
+    source: str = Argument(help="A fit.json or its folder, a material's file, or a preset."),
     target: str = Option(..., help="What will draw it."),
     output: Path = output_path("DIR", "The folder to write."),
     uv_size_mm: float | None = option(
-        "MM", "One UV unit on your mesh. The fit must have had a scale."
+        "MM", "One UV unit on your mesh. The source must have a scale."
     ),
     engine_fit: Path | None = option("FIT", "For unreal: the fit of the engine's own render."),
+    environment: str | None = option("FILE|studio", "For a shader: a latitude-longitude map."),
     lut: str | None = FITTED_LUT,
 ) -> None:
-    """Write a fitted paint as a shader with its LUT, or as numbers for Unreal Engine."""
+    """Write a material or a fit for an engine, for Blender or as a web page."""
     record = gk.export(
-        source, output, target=target, uv_size_mm=uv_size_mm, lut=lut, engine_fit=engine_fit
+        source,
+        output,
+        target=target,
+        uv_size_mm=uv_size_mm,
+        lut=lut,
+        engine_fit=engine_fit,
+        environment=environment,
     )
     if (fit := record["fit"]) and fit["status"] != "ok":
         print(f"The fit's status is {fit['status']}. {fit['message']}", file=sys.stderr)
+    for note in record.get("notes", ()):
+        print(note, file=sys.stderr)
     if multiplier := record["parameters"].get("uv_multiplier"):
         print("Multiply Glint UVs by {value:.4g}  ({low:.4g} to {high:.4g})".format(**multiplier))
     print(f"Wrote {', '.join(record['files'])} in {output}")

@@ -1,1 +1,1 @@
-"""Writes paints and tables for engines. docs/engines.md describes the paints' files."""
+"""Takes materials and tables into engines and renderers. docs/engines.md describes the files."""

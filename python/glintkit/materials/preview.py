@@ -1,4 +1,4 @@
-"""What a notebook shows for a material: a small sphere and a table of parameters."""
+"""What a notebook shows for a material: a small sphere, a table of parameters, and the viewer."""
 
 import base64
 import io
@@ -14,9 +14,10 @@ from glintkit.lut.lut import Lut
 from glintkit.materials.reflector import Reflector
 from glintkit.presenting.notebook import NotebookTable
 from glintkit.scene.scene import Scene
+from glintkit.shaders.viewer import USUAL_PIXEL_SIZE_UV, viewer_fragment
 
 _SIDE = 192
-_PIXELS_PER_UV = 512  # as in a default render, since sparkle depends on the pixel's size
+_PIXELS_PER_UV = round(1 / USUAL_PIXEL_SIZE_UV)
 
 
 def _text(value: object) -> str:
@@ -63,4 +64,8 @@ def material_html(material: Reflector, changed: Mapping[str, Any]) -> str:
     rows = list(_material_rows(material.parameters(), changed))
     picture = base64.b64encode(png.getvalue()).decode()
     columns = ("Parameter", "Value")
-    return NotebookTable(type(material).__name__, columns, rows, notes, picture).html()
+    name = type(material).__name__
+    # The still is for wherever a notebook is shown without its scripts.
+    return NotebookTable(name, columns, rows, notes, picture).html() + viewer_fragment(
+        material, name
+    )
