@@ -2,7 +2,7 @@
 # It needs Debian 12 on x86-64, and Python 3.11, for which Blender's module is built.
 source "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
 need_packages libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri glslang-tools chromium chromium-driver \
-  libllvm19 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
+  libllvm19 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6 libopengl0
 need_glintkit test
 cd "$root"
 
@@ -13,7 +13,8 @@ need_folder() {
   wanted="$* $(cksum <requirements.lock)"
   [[ -f $folder/installed && $(cat "$folder/installed") == "$wanted" ]] && return
   rm -rf "$folder"
-  "$venv/bin/pip" install -q --disable-pip-version-check --no-compile --target "$folder" "$@"
+  "$venv/bin/pip" install -q --disable-pip-version-check --no-compile --no-warn-conflicts \
+    --target "$folder" "$@"
   echo "$wanted" >"$folder/installed"
 }
 need_folder tools -c requirements.lock selenium slangpy
