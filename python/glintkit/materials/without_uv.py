@@ -66,4 +66,4 @@ def brdf_without_uv(
     values = material.brdf(uv, footprint.reshape(-1, 2, 2), to_light, to_eye, **maps)
     weighted = np.zeros((*is_used.shape, *values.shape[1:]), np.float32)
     weighted[is_used] = (values.T * share[:, 0]).T
-    return np.asarray(weighted.sum(1)).reshape(*samples.shape[:-2], *values.shape[1:])
+    return np.asarray(weighted.sum(1)).reshape(samples.shape[:-2] + values.shape[1:])

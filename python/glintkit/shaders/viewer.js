@@ -8,7 +8,7 @@ const VERTEX = `#version 300 es
 void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 0.0, 1.0); }`;
 const SCENE = { width: 4.7, height: 2.2 };
 const FIRST_LIGHT = [-0.45, 0.5]; // azimuth and elevation, in radians
-const ZOOM_FOCUS = [0.95, 0.15]; // on the panel, near its highlight
+const ZOOM_FOCUS = [1.6, -0.45]; // on the panel, clear of its highlight
 
 // The values of the shader's uniforms that sliders set, and the zoom.
 const fields = {};
