@@ -15,12 +15,11 @@ from glintkit.shaders.fields import lut_of
 _MOST_UV_SCALE = 1e4
 
 
-def glint_paint_of(fit: FitResult, lut: Lut | PathLike | None) -> Material:
-    """The fit's paint with a Glint, whichever model matches better.
-
-    No other part of an export asks a fit for one model.
-    """
-    return fit.material(lut)
+def _glint_paint_of(fit: FitResult, lut: Lut | PathLike | None) -> Material | None:
+    """Whichever model matches better, if the fit determined this one."""
+    density = fit.log_density
+    has_glint = density.value is not None or density.low is not None
+    return fit.material(lut, model="glint") if has_glint else None
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Placement:
             )
         paint: Material | None
         if fit:
-            own, paint = fit.photographs[0]["uv_size_mm"], glint_paint_of(fit, lut)
+            own, paint = fit.photographs[0]["uv_size_mm"], _glint_paint_of(fit, lut)
         else:
             is_paint = isinstance(material, Paint) and isinstance(material.glint, Glint)
             own, paint = getattr(material.glint, "uv_size_mm", None), material if is_paint else None
