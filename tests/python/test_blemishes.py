@@ -106,6 +106,17 @@ def test_the_blemished_photograph_of_a_capture_is_named_and_drawn(tmp_path):
         gk.load_fit(tmp_path / "fit.json").blemishes()
 
 
-def test_a_photograph_that_is_mostly_scratches_is_refused():
-    with pytest.raises(ValueError, match="scratches or dust cover most"):
-        fitted(painted(Y % 6 == 0, 0.4))
+def test_scratches_all_over_are_the_samples_own_texture():
+    result = fitted(painted(Y % 6 == 0, 0.4))
+    assert (result.status, result.log_density.value) == ("not_flakes", None)
+
+
+@pytest.mark.parametrize("color", [(0.9, 0.9, 0.9), (0.002, 0.002, 0.002), (0.1, 0.01, 0.01)])
+def test_a_label_is_left_out_and_reported(color):
+    pixels = np.dstack([flash_photograph(GLINT, 50, size=SIDE)] * 3)
+    pixels[170:220, 20:90] = color
+    result = fitted(pixels)
+    assert_recovers(result, 0.2, 17.5)
+    assert result.blemishes()[170:220, 20:90].all()
+    assert result.blemishes().mean() < 0.15
+    assert any("label" in warning for warning in result.warnings)

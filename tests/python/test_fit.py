@@ -196,7 +196,10 @@ def test_a_mottle_is_not_sparkle():
     spectrum = np.fft.fft2(np.random.default_rng(0).normal(size=smooth.shape))
     mottle = np.fft.ifft2(spectrum / np.maximum(frequency, 0.01) ** 1.25).real
     result = fitted(smooth * (1 + 0.05 * mottle / mottle.std()))
-    assert (result.status, result.log_density.value) == ("no_sparkle", None)
+    assert (result.status, result.log_density) == ("not_flakes", gk.Estimate())
+    assert result.flakes["density"] == gk.Estimate()
+    assert result.alpha.low < 0.25 < result.alpha.high
+    assert result.material(model="flakes").glint.sparkle == 0
 
 
 def test_a_real_photograph_at_two_sizes(device, shared):
@@ -230,7 +233,7 @@ def test_every_parameter_of_a_clipped_off_centre_photograph(device):
     assert found["flake_brightness"] == pytest.approx(1.2 * 4 * np.pi * 0.2**2, rel=0.1)
     assert found["diffuse"] == pytest.approx(0.05 * np.pi, rel=0.1)
     # Clipping hides the coat's peak, and leaves its skirt.
-    assert found["coat"] * found["coat_alpha"] ** 2 == pytest.approx(120 * np.pi * 0.03**4, rel=0.3)
+    assert found["coat_brightness"] * found["coat_alpha"] ** 2 == pytest.approx(120 * np.pi * 0.03**4, rel=0.3)
     assert found["shot_noise"] + found["read_noise"] ** 2 / 0.04 == pytest.approx(6e-4, rel=0.15)
 
 

@@ -84,12 +84,12 @@ def test_angles_beyond_the_shaders_lobe_are_named():
     assert any("cannot reach" in warning for warning in result.warnings)
 
 
-def test_clipped_sparkles_are_not_counted_with_confidence():
+def test_clipped_sparkles_are_still_counted():
     view = View(50, 256)
     scene = real_flakes(view, count=4e6, alpha=0.25, lamp_deg=2, mean=0.35)
     result = gk.fit(gk.Capture.flash(recorded(scene, view), fov_deg=50, width_mm=10, lamp_deg=2))
-    assert "unclipped" in result.undetermined["flakes_per_mm2"]
-    assert any("clipped" in warning for warning in result.warnings)
+    assert result.photographs[0]["clipped_fraction"] > 0.01
+    assert result.flakes_per_mm2.low < 4e4 < result.flakes_per_mm2.high
 
 
 def test_indices_of_planted_sparkles():

@@ -10,11 +10,9 @@ namespace {
 /// A score this much worse is beyond chance.
 constexpr double clear_gap = 25;
 /// A model that does not match has intervals far wider than chance, which need few renders.
-constexpr Budget runner_up_budget{{10, 1, 3}, 1};
+constexpr Budget runner_up_budget{{10, 1, 3}, 2};
 /// A model that is this far behind after a round, and slow to gain, is given up.
 constexpr double hopeless_gap = 100;
-/// What the camera and the room do to the mean image.
-const Terms of_the_scene{Term::falloff, Term::ambient, Term::tone};
 
 /// The search has these. Any other is added once it is clearly needed.
 Terms likely_terms(const FitProblem& problem) {
@@ -30,50 +28,96 @@ Solution roughly(const Moments& moments, const Hypothesis& hypothesis, const Vec
   return settle(moments, search(moments, hypothesis, x), rough_budget, gives_up);
 }
 
-/// The best is first. All are scored with the first model's chance, or the one that varies least
-/// would gain by that alone.
-std::vector<Solution> ranked(const Moments& moments, const std::vector<TextureModel>& models,
-                             const VectorXd& start, const StageReport& report) {
-  std::vector<std::pair<double, Solution>> entries;
-  double least = INFINITY;
-  for (const TextureModel model : models) {
-    report(std::array{"Matching flakes", "Matching the Glint model",
-                      "Matching other textures"}[static_cast<int>(model)],
-           0.1 + 0.15 * static_cast<double>(entries.size()));
-    const auto score_of = [&](const Solution& solution) {
-      return solution.score_by((entries.empty() ? solution : entries[0].second).linear->errors);
-    };
-    double before = INFINITY;
-    const auto cannot_catch_up = [&](const Solution& solution) {
-      const double gap = score_of(solution) - least;
-      return gap > hopeless_gap && std::exchange(before, gap) - gap < gap / 2;
-    };
-    const Solution solution =
-        roughly(moments, {model, likely_terms(moments.problem())}, start, cannot_catch_up);
-    least = min(least, entries.emplace_back(score_of(solution), solution).first);
-    if (std::getenv("FITSCORE")) std::printf("[%d %.0f %d] ", int(model), entries.back().first, int(solution.is_settled)), std::fflush(stdout); // DEBUG
-  }
-  std::ranges::stable_sort(entries, {}, &std::pair<double, Solution>::first);
-  std::vector<Solution> solutions;
-  for (const auto& [own_score, solution] : entries) {
-    solutions.push_back(solution);
-  }
-  return solutions;
+bool has_sparkle(const Solution& solution) {
+  return solution.hypothesis.model != TextureModel::pattern;
 }
 
-/// A camera can mimic what a worse model lacks, so that model gets the better one's.
-Solution in_the_scene_of(const Moments& moments, const Solution& best, Solution other,
-                         const Terms& pinned = of_the_scene) {
-  const VectorXd before = other.x;
-  for (Eigen::Index i = 0; const Parameter& parameter : moments.problem().parameters.list()) {
-    other.x[i] = of_the_scene.has(parameter.term) ? best.x[i] : other.x[i];
-    ++i;
+Eigen::Index replicates_of(const Solution& solution) {
+  return solution.linear->renders.deviations.cols();
+}
+
+/// Scores solutions with one chance, that of their sparkle models together. With its own, the model
+/// that varies least would gain by that alone.
+class Standings {
+ public:
+  explicit Standings(const Moments& moments) : moments_(moments) {}
+
+  const std::vector<Solution>& solutions() const { return solutions_; }
+  const Solution& best() const { return solutions_.front(); }
+  double gap(const Solution& solution) const {
+    return errors_ ? solution.score_by(*errors_) - best().score_by(*errors_) : 0;
   }
-  other.hypothesis.pinned = pinned;
-  if (other.x != before || !other.is_settled) {
-    other = settle(moments, other, {rough_budget.effort, 3});
+
+  void add(Solution solution) {
+    solutions_.push_back(std::move(solution));
+    rank();
   }
-  return settle(moments, other, runner_up_budget);
+
+  /// Replaces each solution that `test` accepts with `improved` of it.
+  template <class Test, class Improved>
+  void improve(Test test, Improved improved) {
+    std::vector<Solution> all = solutions_;
+    for (Solution& solution : all) {
+      solution = test(solution) ? improved(solution) : solution;
+    }
+    solutions_ = all;
+    rank();
+  }
+
+ private:
+  void rank() {
+    MatrixXd pooled(moments_.observed().size(), 0);
+    for (const Solution& solution : solutions_) {
+      const MatrixXd& own = solution.linear->renders.deviations;
+      if (has_sparkle(solution)) {
+        pooled.conservativeResize(Eigen::NoChange, pooled.cols() + own.cols());
+        pooled.rightCols(own.cols()) = own * std::sqrt(own.cols());
+      }
+    }
+    errors_.emplace(moments_, pooled / std::sqrt(pooled.cols()));
+    std::ranges::stable_sort(solutions_, {},
+                             [&](const Solution& solution) { return solution.score_by(*errors_); });
+    if (std::getenv("FITSCORE")) { std::printf("["); for (auto& s : solutions_) std::printf("%d:%.0f ", int(s.hypothesis.model), gap(s)); std::printf("]"); } // DEBUG
+  }
+
+  const Moments& moments_;
+  std::vector<Solution> solutions_;  // the best is first
+  std::optional<ErrorModel> errors_;
+};
+
+Standings rough_standings(const Moments& moments, const VectorXd& start, const StageReport& report) {
+  const FitProblem& problem = moments.problem();
+  Standings standings(moments);
+  const auto enter = [&](const Hypothesis& hypothesis) {
+    double before = INFINITY;
+    const auto cannot_catch_up = [&](const Solution& solution) {
+      const double gap = standings.gap(solution);
+      return gap > hopeless_gap && std::exchange(before, gap) - gap < gap / 2;
+    };
+    const Solution solution = roughly(moments, hypothesis, start, cannot_catch_up);
+    standings.add(solution);
+    return solution;
+  };
+  const Terms terms = likely_terms(problem);
+  const std::optional<GlintModelName> asked = problem.options.model;
+  if (asked != GlintModelName::glint) {
+    report("Matching flakes", 0.1);
+    enter({TextureModel::flakes, terms});
+  }
+  if (asked != GlintModelName::flakes) {
+    report("Matching the Glint model", 0.25);
+    enter({TextureModel::glint, terms});
+    // Whoever gives a density says that there is sparkle.
+    if (problem.parameters[problem.paint.log_density].is_limited_by_user) {
+      return standings;
+    }
+  }
+  report("Matching other textures", 0.4);
+  const Solution patterned = enter({TextureModel::pattern, terms});
+  if (standings.gap(patterned) < hopeless_gap) {
+    enter({TextureModel::pattern, terms.with(Term::pattern, false)});
+  }
+  return standings;
 }
 
 }  // namespace
@@ -81,23 +125,17 @@ Solution in_the_scene_of(const Moments& moments, const Solution& best, Solution 
 Contest run_contest(const Moments& moments, const VectorXd& start, const StageReport& report) {
   const FitProblem& problem = moments.problem();
   const Parameters& parameters = problem.parameters;
-  const std::optional<GlintModelName> asked = problem.options.model;
-  std::vector<TextureModel> models;
-  if (asked != GlintModelName::glint) {
-    models.push_back(TextureModel::flakes);
-  }
-  if (asked != GlintModelName::flakes) {
-    models.push_back(TextureModel::glint);
-  }
-  // Whoever gives a density says that there is sparkle.
-  if (asked == GlintModelName::flakes || !parameters[problem.paint.log_density].is_limited_by_user) {
-    models.push_back(TextureModel::pattern);
-  }
-  if (std::getenv("ONLY")) models = {TextureModel::flakes}; // DEBUG
-  const std::vector<Solution> entries = ranked(moments, models, start, report);
+  Standings standings = rough_standings(moments, start, report);
 
   report("Finding intervals", 0.55);
-  const Solution best = settle(moments, entries.front(), fine_budget);
+  const Solution leader = standings.best();
+  standings.improve(
+      [&](const Solution& own) {
+        return own.linear == leader.linear ||
+               (has_sparkle(own) && has_sparkle(leader) && standings.gap(own) < clear_gap);
+      },
+      [&](const Solution& own) { return settle(moments, own, fine_budget); });
+  const Solution best = std::ranges::max(standings.solutions(), {}, replicates_of);  // the first
   report("Finding intervals", 0.75);
   const auto name_of = [](const Solution& solution) {
     const Hypothesis& own = solution.hypothesis;
@@ -105,19 +143,19 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
     return own.model == TextureModel::glint || is_beckmann ? GlintModelName::glint
                                                            : GlintModelName::flakes;
   };
-  Contest contest{{}, asked.value_or(name_of(best))};
-  const bool has_sparkle = best.hypothesis.model != TextureModel::pattern;
-  for (const Solution& entry : entries) {
-    if (entry.hypothesis.model == TextureModel::pattern) {
+  Contest contest{{}, problem.options.model.value_or(name_of(best))};
+  for (const Solution& entry : standings.solutions()) {
+    if (!has_sparkle(entry)) {
       continue;
     }
-    Solution& own = contest.solutions[name_of(entry)] = best;
-    if (has_sparkle && entry.hypothesis.model != best.hypothesis.model) {
-      own = in_the_scene_of(moments, best, entry);
-    } else if (name_of(entry) == GlintModelName::glint && name_of(best) != name_of(entry)) {
-      own.x = parameters.with(own.x, problem.paint.tail, 0);
-      own.is_settled = false;
-      own = in_the_scene_of(moments, best, own, of_the_scene.with(Term::tail, true));
+    Solution& own = contest.solutions[name_of(entry)] = has_sparkle(best) ? entry : best;
+    const bool must_lose_tail = name_of(entry) == GlintModelName::glint && name_of(own) != name_of(entry);
+    if (must_lose_tail) {
+      own.hypothesis = own.hypothesis.without(Term::tail);
+      own.x = with_lobes_of(problem, own.hypothesis, own.x);
+    }
+    if (must_lose_tail || replicates_of(own) < runner_up_budget.effort.replicates) {
+      own = settle(moments, own, runner_up_budget);
     }
   }
 

@@ -13,38 +13,44 @@ constexpr double freedom = 8;
 /// A fault of the model is one fact, but it shows in a ring and in those on either side.
 constexpr double rings_of_a_fault = 3;
 
-/// How many statistics of this kind say about one thing, since a ring's scales move together. A few
-/// bright sparkles move all that heed them.
-double redundancy_of(const Statistic& statistic) {
-  switch (statistic.kind) {
-    case Kind::brightness:
-    case Kind::sector:
-    case Kind::hue:
-    case Kind::spectrum:
-    case Kind::direction:
-      return 1;
+/// How many statistics of a kind say about one thing, since a ring's scales move together.
+struct Redundancy {
+  double of_chance, of_faults;
+};
+
+Redundancy redundancy_of(Kind kind) {
+  switch (kind) {
     case Kind::contrast:
     case Kind::color_contrast:
+      return {3, 3};
+    // A few bright sparkles move all of these at once.
     case Kind::amplitude:
-      return 3;
+      return {16, 3};
+    case Kind::tails:
+    case Kind::skew:
+    case Kind::power:
+    case Kind::sparkle_hue:
+      return {16, 8};
     default:
-      return 8;
+      return {1, 1};
   }
 }
 
-/// What no model of a camera gets right: a lens's astigmatism, and a phone's own processing.
-double camera_error(const Statistic& statistic, const Photograph& photograph) {
+/// What no replicate shows: a lens's astigmatism; a phone's own processing; and under a distant light,
+/// which sees one slope alone, the grain of a Glint's LUT and the error of a coat's shading there.
+double fixed_error(const Statistic& statistic, const Photograph& photograph, bool is_narrow) {
   if (statistic.kind == Kind::direction) {
     return 0.04;
   }
   const double of_processing = statistic.is_of_mean() ? 0.004 : 0.03;
-  return photograph.is_display_encoded ? of_processing : 1e-4;
+  return photograph.is_display_encoded ? of_processing : is_narrow ? of_processing / 2 : 1e-4;
 }
 
 /// A clipped ring does not scatter at all, and must not get an infinite weight. And a texture as
 /// faint as an encoding's own artefacts is no evidence of anything.
 VectorXd least_variances(const Moments& moments) {
   const std::vector<Statistic>& statistics = moments.statistics();
+  const bool is_narrow = moments.problem().shows_single_slopes;
   std::map<std::tuple<int, int, int>, double> bands;
   VectorXd floor(std::ssize(statistics));
   for (Index i = 0; i < floor.size(); ++i) {
@@ -54,7 +60,7 @@ VectorXd least_variances(const Moments& moments) {
     const double own = s.kind == Kind::color_contrast ? std::exp(moments.observed()[i]) : band;
     const Photograph& photograph = moments.problem().photographs[s.photograph].given;
     const double artefacts = square(photograph.least_contrast / 2);
-    floor[i] = square(camera_error(s, photograph)) +
+    floor[i] = square(fixed_error(s, photograph, is_narrow)) +
                (s.is_of_mean() ? 1e-5 / s.pixels
                                : 0.05 / s.pixels + square(artefacts / (square(own) + artefacts)));
   }
@@ -64,7 +70,7 @@ VectorXd least_variances(const Moments& moments) {
 }  // namespace
 
 ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
-    : floor_(least_variances(moments)), chance_(floor_.size()), redundancy_(floor_.size()), is_excusable_(floor_.size()) {
+    : floor_(least_variances(moments)), chance_(floor_.size()), shared_chance_(floor_.size()), redundancy_(floor_.size()), is_excusable_(floor_.size()) {
   const std::vector<Statistic>& statistics = moments.statistics();
   const VectorXd variances = deviations.rowwise().squaredNorm() + floor_;
   const auto family = [&](Index i) {
@@ -80,7 +86,9 @@ ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
     };
     chance_[i] = max(std::sqrt(variances[i] * std::sqrt(lent(i - 1) * lent(i + 1))),
                      max(variances[i] / 2, floor_[i]));
-    redundancy_[i] = redundancy_of(statistics[i]);
+    const Redundancy redundancy = redundancy_of(statistics[i].kind);
+    redundancy_[i] = redundancy.of_faults;
+    shared_chance_[i] = redundancy.of_chance * (chance_[i] - floor_[i]) + redundancy.of_faults * floor_[i];
     is_excusable_[i] = statistics[i].kind != Kind::direction;
     if (!is_excusable_[i]) {
       continue;
@@ -129,7 +137,7 @@ VectorXd ErrorModel::unseen_variances(const VectorXd& residuals) const {
 }
 
 VectorXd ErrorModel::weights(const VectorXd& residuals) const {
-  return (redundancy_.array() * (chance_.array() + own_excess(residuals))).rsqrt();
+  return (shared_chance_.array() + redundancy_.array() * own_excess(residuals)).rsqrt();
 }
 
 double ErrorModel::deviance(const VectorXd& residuals) const {

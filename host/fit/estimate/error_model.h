@@ -37,7 +37,8 @@ class ErrorModel {
   Eigen::ArrayXd own_excess(const VectorXd& residuals) const;
 
   VectorXd floor_, chance_;  // variances; the second includes the first
-  VectorXd redundancy_;
+  VectorXd shared_chance_;  // more, for statistics that move together
+  VectorXd redundancy_;  // of their faults
   /// Flakes have no direction, so one is never put down to a fault of the model.
   Eigen::ArrayX<bool> is_excusable_;
   std::vector<std::pair<Eigen::Index, Eigen::Index>> families_;  // first member, and how many

@@ -7,10 +7,11 @@ namespace {
 /// draws other sparkles takes long ones, on more patterns.
 MatrixXd jacobian_of(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& x,
                      const Effort& effort) {
+  const Parameters& parameters = moments.problem().parameters;
   MatrixXd jacobian = MatrixXd::Zero(moments.observed().size(), x.size());
   for (const bool is_drawn : {false, true}) {
-    const Bounds axes = moments.problem().parameters.bounds(
-        hypothesis.with_everything_free(), x,
+    const Bounds axes = parameters.bounds(
+        parameters.with_open_terms(hypothesis), x,
         [&](const Parameter& parameter) { return (parameter.role == Role::drawn) == is_drawn; });
     const int patterns = is_drawn ? effort.drawn_patterns : effort.smooth_patterns;
     for (int pattern = 0; pattern < patterns; ++pattern) {

@@ -82,7 +82,8 @@ MatrixXd Moments::simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulat
     }
   }
   // A pattern may run in any direction, and is drawn without one.
-  for (Eigen::Index i = 0; hypothesis.model == TextureModel::pattern && i < values.rows(); ++i) {
+  const bool is_patterned = hypothesis.model == TextureModel::pattern && hypothesis.terms.has(Term::pattern);
+  for (Eigen::Index i = 0; is_patterned && i < values.rows(); ++i) {
     if (statistics_[i].kind == Statistic::Kind::direction) {
       values.row(i).setConstant(observed_[i]);
     }

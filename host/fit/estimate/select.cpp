@@ -3,11 +3,11 @@
 namespace glintkit::detail {
 namespace {
 
-/// A term of one parameter must stand about three standard deviations clear.
-constexpr double term_penalty = 5, parameter_penalty = 2;
+/// A term of one parameter must stand about three and a half standard deviations clear.
+constexpr double term_penalty = 10, parameter_penalty = 2;
 /// A texture must stand clear of the luck of the renders that it is scored on. A pattern must stand
 /// clearer, since it is free to mimic whatever a real paint has besides its flakes.
-constexpr double sparkle_penalty = 20, pattern_penalty = 30;
+constexpr double sparkle_penalty = 20, pattern_penalty = 35;
 /// Keeps a term on the threshold from coming and going with the renders' luck.
 constexpr double change_penalty = 2;
 
@@ -25,9 +25,9 @@ double score(const ErrorModel& errors, const VectorXd& residuals, const Paramete
 }
 
 Hypothesis select_terms(const Linearization& linear, const Hypothesis& hypothesis) {
-  Hypothesis best = hypothesis.with(Terms::all());
-  const Linearization::Normal normal = linear.solve(best, Linearization::far_reach).second;
+  Hypothesis best = linear.parameters.with_open_terms(hypothesis);
   const std::vector<Term> open = linear.parameters.open_terms(hypothesis);
+  const Linearization::Normal normal = linear.solve(best, Linearization::far_reach).second;
   const auto score_of = [&](const Hypothesis& other) {
     const VectorXd x = linear.solve(normal, other);
     const auto changes = std::ranges::count_if(

@@ -12,6 +12,10 @@ constexpr float least_step = 1.6F;
 constexpr std::size_t least_blocks = 8;
 /// Of an area's border. The rings of a narrow lobe border one another, and so have less.
 constexpr double least_border_with_sample = 0.7;
+/// The share of an area's blocks that are level with all around them. A scratch has none, and nor has
+/// a cluster of sparkles.
+constexpr double least_calm_share = 0.2;
+constexpr float calm_step = 1.15F;
 
 using Area = std::vector<int>;
 
@@ -75,7 +79,7 @@ class BlockGrid {
       is_taken[seed] = true;
       for (std::size_t next = 0; next < area.size(); ++next) {
         each_neighbour(area[next], [&, from = area[next]](int other) {
-          if (!is_taken[other] && !is_step(from, other)) {
+          if (!is_taken[other] && !differ(from, other, least_step)) {
             is_taken[other] = true;
             area.push_back(other);
           }
@@ -85,13 +89,14 @@ class BlockGrid {
     return areas;
   }
 
- private:
-  bool is_step(int first, int second) const {
+  /// In any channel, by more than this ratio.
+  bool differ(int first, int second, float ratio) const {
     return !std::ranges::equal(medians_[first], medians_[second], [&](float a, float b) {
-      return max(a, b) + dark_ <= least_step * (max(min(a, b), 0.0F) + dark_);
+      return max(a, b) + dark_ <= ratio * (max(min(a, b), 0.0F) + dark_);
     });
   }
 
+ private:
   Rectangle window_;
   int side_, columns_;
   std::vector<std::array<float, 3>> medians_;
@@ -115,21 +120,25 @@ std::vector<Rectangle> find_foreign_areas(const Photograph& photograph, const Lu
   }
   const int brightest = std::ranges::max(areas.front(), {}, [&](int b) { return grid.level(b); });
   for (std::size_t i = 1; i < areas.size() && areas[i].size() >= least_blocks; ++i) {
-    double border = 0, with_sample = 0;
+    double border = 0, steps_to_sample = 0, calm = 0;
     bool is_highlight = false;
     for (const int block : areas[i]) {
+      bool is_calm = true;
       grid.each_neighbour(block, [&](int other) {
         // Blocks that an edge halves belong to neither side, so this looks one block further.
-        bool reaches_sample = owners[other] == 0;
+        bool meets_sample = false;
         grid.each_neighbour(other, [&](int beyond) {
-          reaches_sample |= owners[beyond] == 0;
+          meets_sample |= owners[beyond] == 0 && grid.differ(block, beyond, least_step);
           is_highlight |= beyond == brightest && grid.level(block) > grid.level(brightest);
         });
+        is_calm &= !grid.differ(block, other, calm_step);
         border += owners[other] != i ? 1 : 0;
-        with_sample += owners[other] != i && reaches_sample ? 1 : 0;
+        steps_to_sample += owners[other] != i && meets_sample ? 1 : 0;
       });
+      calm += is_calm ? 1 : 0;
     }
-    if (!is_highlight && with_sample > least_border_with_sample * border) {
+    if (!is_highlight && steps_to_sample > least_border_with_sample * border &&
+        calm > least_calm_share * static_cast<double>(areas[i].size())) {
       for (const int block : areas[i]) {
         foreign.push_back(grid.rectangle(block, 2));
       }

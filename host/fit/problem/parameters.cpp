@@ -54,7 +54,7 @@ VectorXd Parameters::within(const Hypothesis& hypothesis, VectorXd x) const {
   for (Eigen::Index i = 0; i < x.size(); ++i) {
     const Term term = list_[i].term;
     const bool is_absent =
-        term != Term::always && !hypothesis.terms.has(term) && !hypothesis.pinned.has(term);
+        term != Term::always && !hypothesis.terms.has(term);
     if (is_absent || list_[i].is_held() || !list_[i].belongs_to(hypothesis)) {
       x[i] = start_[i];
     }
@@ -67,8 +67,8 @@ Bounds Parameters::bounds(const Hypothesis& hypothesis, const VectorXd& x) const
   Bounds bounds{held, held};
   for (Eigen::Index i = 0; i < x.size(); ++i) {
     const Parameter& own = list_[i];
-    if (own.belongs_to(hypothesis) && !hypothesis.pinned.has(own.term) &&
-        (own.term == Term::always || hypothesis.terms.has(own.term))) {
+    if (own.belongs_to(hypothesis) &&
+ (own.term == Term::always || hypothesis.terms.has(own.term))) {
       bounds.low[i] = own.coordinate(own.low);
       bounds.high[i] = own.coordinate(own.high);
     }
@@ -90,11 +90,18 @@ std::vector<Term> Parameters::open_terms(const Hypothesis& hypothesis) const {
   std::vector<Term> terms;
   for (const Parameter& own : list_) {
     if (own.term != Term::always && !own.is_held() && own.belongs_to(hypothesis) &&
-        !hypothesis.pinned.has(own.term) && std::ranges::count(terms, own.term) == 0) {
+        !hypothesis.barred.has(own.term) && own.term != Term::pattern && std::ranges::count(terms, own.term) == 0) {
       terms.push_back(own.term);
     }
   }
   return terms;
+}
+
+Hypothesis Parameters::with_open_terms(Hypothesis hypothesis) const {
+  for (const Term term : open_terms(hypothesis)) {
+    hypothesis.terms = hypothesis.terms.with(term, true);
+  }
+  return hypothesis;
 }
 
 MatrixXd Parameters::with_priors(const MatrixXd& residuals, const MatrixXd& points) const {

@@ -28,7 +28,7 @@ enum class Term : std::uint8_t {
   tail,
   smooth_share,
   tint,
-  pattern,
+  pattern,  // a hypothesis has it or lacks it from the start
   coat_shading,
   falloff,
   ambient,
@@ -45,11 +45,6 @@ class Terms {
     for (const Term term : terms) {
       *this = with(term, true);
     }
-  }
-  static Terms all() {
-    Terms terms;
-    terms.bits_.set();
-    return terms;
   }
 
   bool has(Term term) const { return bits_[static_cast<std::size_t>(term)]; }
@@ -74,13 +69,13 @@ inline constexpr unsigned apparent = 8, buried = 16, lobes = 24;
 struct Hypothesis {
   TextureModel model;
   Terms terms;
-  /// These stay as they are, whether or not they are there.
-  Terms pinned;
+  Terms barred;  // it may not take these up
   /// The flakes lie under a coat that refracts, and their slopes are those inside it.
   bool is_buried = false;
 
-  Hypothesis with(const Terms& others) const { return {model, others, pinned, is_buried}; }
-  Hypothesis with_everything_free() const { return {model, Terms::all(), {}, is_buried}; }
+  Hypothesis with(const Terms& others) const { return {model, others, barred, is_buried}; }
+  Hypothesis without(Term term) const {
+ return {model, terms.with(term, false), barred.with(term, true), is_buried}; }
 };
 
 struct Parameter {
@@ -147,6 +142,7 @@ class Parameters {
 
   /// The terms that the hypothesis could have or lack.
   std::vector<Term> open_terms(const Hypothesis& hypothesis) const;
+  Hypothesis with_open_terms(Hypothesis hypothesis) const;
 
   /// One over each prior's standard deviation, in the coordinates.
   const VectorXd& prior_weights() const { return prior_weights_; }

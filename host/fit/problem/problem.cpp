@@ -50,6 +50,8 @@ FitProblem::FitProblem(const std::vector<PreparedPhotograph>& photographs,
       ranges_(in_terms_of_alpha(options.ranges)),
       pixel_size_(pixel_size(photographs[0].geometry, photographs[0].frame.window.centre())) {
   for (const PreparedPhotograph& each : photographs) {
+    const Range slopes = each.slopes(each.geometry);
+    shows_single_slopes &= slopes.high - slopes.low < least_slope_span;
     is_in_color |= each.frame.channels == 3;
     lamp_deg = lamp_deg ? lamp_deg : each.given.lamp_deg;
   }
@@ -71,13 +73,6 @@ FitProblem::FitProblem(const std::vector<PreparedPhotograph>& photographs,
     require(std::ranges::count(accepted_, name) > 0, "this fit has no parameter '", name,
             "' to fix or bound; it has ", known, "and roughness");
   }
-}
-
-bool FitProblem::spans_less_than(double slope) const {
-  return std::ranges::all_of(photographs, [&](const PreparedPhotograph& each) {
-    const Range own = each.slopes(each.geometry);
-    return own.high - own.low < slope;
-  });
 }
 
 double FitProblem::least_slope() const {
@@ -177,8 +172,11 @@ void FitProblem::add_photograph(std::size_t index) {
 
   const auto camera = static_cast<std::size_t>(in_range("a camera's number", given.camera, 0, 1e6));
   const bool has_color = given.channels == 3, is_processed = given.is_display_encoded;
+  // A lens loses about what the cos^4 law gives at its corners, and a telecentric one little.
+  const double corner = std::tan(given.rig.fov_deg.value_or(0) * pi / 360) * std::hypot(1, height / width);
+  const double likely_falloff = max(0.6 * (1 - 1 / square(1 + square(corner))), 0.1);
   own.falloff = add_if(!given.is_flat_fielded,
-                       {"falloff", Role::mean, 0, 0.95, 0.03, {}, 0, 0.35, Term::falloff}, camera);
+                       {"falloff", Role::mean, 0, 0.95, 0.03, {}, 0, likely_falloff, Term::falloff}, camera);
   own.color_noise =
       add_if(has_color, squared({"color_noise", Role::texture, 0, 6, 0.15, 0.1, 1}), camera);
   const double mosaic = given.is_demosaiced ? 1 : 0;
@@ -251,7 +249,7 @@ void FitProblem::add_lobes() {
   paint.alpha = add(
       only_of(users::textures, {"alpha", Role::mean, least_alpha, 1, 0.03, 0, 0.2}, users::apparent));
   paint.tail = add(
-      only_of(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 2, Term::tail}, users::apparent));
+      only_of(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2, Term::tail}, users::apparent));
   if (options.coat_index) {
     check_material_parameter("coat_index", *options.coat_index);
   }
@@ -260,7 +258,7 @@ void FitProblem::add_lobes() {
       has_index,
       only_of(tailed, {"flake_alpha", Role::mean, least_alpha / 3, 1, 0.03, 0, 0.1}, users::buried));
   paint.buried_tail = add_if(
-      has_index, only_of(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 2}, users::buried));
+      has_index, only_of(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2}, users::buried));
 }
 
 void FitProblem::add_colors() {

@@ -49,6 +49,8 @@ class FitProblem {
   bool is_in_color = false;
   /// Whether any photograph takes in the direction of mirror reflection.
   bool shows_highlight = false;
+  /// Whether each shows one point of the lobe, as under a distant light.
+  bool shows_single_slopes = true;
   /// Away from its highlight only a coat's skirt shows, which goes as its weight times its alpha
   /// squared. `paint.coat` is then the weight that one of the usual alpha would need.
   bool is_coat_a_skirt = false;
@@ -59,9 +61,6 @@ class FitProblem {
 
   /// Without a known glint angle, a lamp's size alone is taken to spread the sparkles.
   bool has_mirror_flakes() const { return lamp_deg && !knows_glint_angle; }
-
-  /// Whether every photograph shows a narrower range of slopes than this.
-  bool spans_less_than(double slope) const;
 
   /// The log density at which the typical cell of the first photograph reads this LUT level.
   double density_at_level(double lut_level) const;

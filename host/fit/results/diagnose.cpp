@@ -193,7 +193,7 @@ class Diagnosis {
       constexpr const char* finding = "No render of flake paint looks like the photograph.";
       constexpr const char* advice =
           "Check the geometry and any values that were given, and mask what is not paint.";
-      if (parameter(density).is_limited_by_user) {
+      if (parameter(problem_.paint.log_density).is_limited_by_user) {
         result_.status = FitStatus::undetermined;
         result_.message = text(finding, " ", advice);
       } else {
@@ -233,7 +233,7 @@ class Diagnosis {
       return;
     }
     const char* advice =
-        problem_.spans_less_than(least_slope_span)
+        problem_.shows_single_slopes
             ? "A distant light and camera see one slope. Give three or more light angles with "
               "their exposures, two of them within the lobe; or use a near light; or fix alpha."
             : "Photograph the whole highlight, away from the edges, with its fall-off.";

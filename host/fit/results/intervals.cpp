@@ -5,7 +5,9 @@
 namespace glintkit::detail {
 namespace {
 
-constexpr int draws = 400;
+/// A term that the photographs neither need nor rule out still moves the other parameters, so some
+/// draws have every term.
+constexpr int draws_as_chosen = 560, draws_with_every_term = 240;
 
 /// Standard normal deviates. Each odd column is the one before, negated.
 MatrixXd deviates(Eigen::Index rows, int columns, std::uint32_t key) {
@@ -43,11 +45,10 @@ MatrixXd draw_solutions(const Linearization& linear, const Hypothesis& hypothesi
 }
 
 ModelFit with_intervals(const FitProblem& problem, const Solution& solution) {
-  // A term that the photographs neither need nor rule out still moves the other parameters, so half
-  // the draws have every term.
-  MatrixXd points(solution.x.size(), 2 * draws);
-  points << draw_solutions(*solution.linear, solution.hypothesis, draws),
-      draw_solutions(*solution.linear, solution.hypothesis.with_everything_free(), draws);
+  MatrixXd points(solution.x.size(), draws_as_chosen + draws_with_every_term);
+  points << draw_solutions(*solution.linear, solution.hypothesis, draws_as_chosen),
+      draw_solutions(*solution.linear, problem.parameters.with_open_terms(solution.hypothesis),
+                     draws_with_every_term);
 
   const ForwardModel model(problem, solution.hypothesis);
   const std::vector<VectorXd> columns(points.colwise().begin(), points.colwise().end());
