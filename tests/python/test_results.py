@@ -1,6 +1,7 @@
 """A fit's result: its models, its text, fit.json and the report."""
 
 import base64
+import copy
 import io
 import json
 import re
@@ -30,16 +31,22 @@ def result(photograph):
 
 
 class Page(HTMLParser):
-    def __init__(self, path):
+    def __init__(self, source):
         super().__init__()
         self.tags, self.text = [], ""
-        self.feed(path.read_text("utf-8"))
+        self.feed(source if isinstance(source, str) else source.read_text("utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
 
     def handle_data(self, data):
         self.text += data
+
+    def viewer(self):
+        """The page in its one frame, which may run scripts and do nothing else."""
+        (frame,) = (attributes for tag, attributes in self.tags if tag == "iframe")
+        assert frame["sandbox"] == "allow-scripts"
+        return Page(frame["srcdoc"])
 
     def image(self, alt):
         source = next(
@@ -59,17 +66,40 @@ def test_the_report_stands_alone_and_keeps_names_as_text(tmp_path):
     assert all(
         tag.get("src", "data:").startswith("data:") and "href" not in tag for _, tag in page.tags
     )
+    viewer = page.viewer()
+    assert name in viewer.text
+    assert [tag for tag, _ in viewer.tags].count("script") == 2  # its settings and its code
+    links = [tag[key] for _, tag in viewer.tags for key in ("src", "href") if key in tag]
+    assert all(link.startswith("data:") for link in links)
     for text in (name, f"{result.alpha.low:.4g} to {result.alpha.high:.4g}", *result.assumptions):
         assert text in page.text
     assert f"{result.model.capitalize()}, shown below" in page.text
     assert all(f"{each.likeness['texture']:.4g}" in page.text for each in result.models.values())
-    assert str(tmp_path) not in page.text + (tmp_path / "out" / "fit.json").read_text()
+    assert (
+        str(tmp_path) not in page.text + viewer.text + (tmp_path / "out" / "fit.json").read_text()
+    )
     np.testing.assert_allclose(page.image("Photograph"), linear_to_srgb(pixels), atol=0.003)
     crops = [page.image(f"{side} at full zoom") for side in ("Photograph", "Render")]
     assert crops[0].mean() == pytest.approx(crops[1].mean(), rel=0.05)
     left_out = page.image("Masked and clipped pixels")
     assert (left_out[200:, :, 2] > left_out[200:, :, 0] + 0.3).all()
     assert left_out[128, 128, 0] > left_out[128, 128, 2] + 0.5
+
+
+def test_the_viewer_opens_at_the_photographs_scale(result):
+    settings = Page(result._repr_html_()).viewer().text
+    assert float(re.search(r'"pixelSizeUv": ([\d.]+)', settings)[1]) == pytest.approx(1 / 192, 0.02)
+    assert float(re.search(r'"uvSizeMm": ([\d.]+)', settings)[1]) == FACTS["width_mm"]
+
+
+def test_a_fit_without_a_material_has_a_report_without_the_viewer(result, tmp_path):
+    unsure = copy.copy(result)
+    unsure.models = copy.deepcopy(result.models)
+    unsure.models[result.model].parameters["alpha"] = gk.Estimate()
+    unsure.save(tmp_path)
+    for page in (Page(tmp_path / "report.html"), Page(unsure._repr_html_())):
+        assert "iframe" not in dict(page.tags)
+        assert "live" not in page.text
 
 
 def test_a_saved_fit_loads_whole_and_finds_its_photograph_after_a_move(tmp_path):

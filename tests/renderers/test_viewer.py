@@ -83,13 +83,27 @@ def test_a_name_stays_text_and_nothing_is_fetched(browser, tmp_path):
     assert browser.errors() == []
 
 
+def test_a_fits_report_draws_its_paint_and_fetches_nothing(browser, tmp_path):
+    np.save(tmp_path / f"{MARKUP}.npy", gk.simulate_flash(density=2e6, width=192, height=192))
+    capture = gk.Capture.flash(tmp_path / f"{MARKUP}.npy", fov_deg=50)
+    gk.fit(capture, model="flakes", progress=False).save(tmp_path)
+    browser.open(tmp_path / "report.html")
+    assert browser.driver.execute_script("return performance.getEntriesByType('resource')") == []
+    frame = browser.find("iframe")
+    browser.driver.execute_script("arguments[0].scrollIntoView()", frame)
+    browser.driver.switch_to.frame(frame)
+    assert sparkle(browser.next_picture()).std() > 0.02
+    assert browser.find("h1").text == f"{MARKUP}.npy"
+    assert browser.errors() == []
+
+
 @pytest.mark.parametrize(
     ("fragment", "name"),
     [
         (lambda: viewer_fragment(MATERIALS["glint"], f"</iframe>{MARKUP}"), f"</iframe>{MARKUP}"),
         (MATERIALS["flakes"]._repr_html_, "DefaultLit"),
     ],
-    ids=["report", "notebook"],
+    ids=["fragment", "notebook"],
 )
 def test_the_fragment_draws_inside_a_page_that_it_cannot_reach(browser, fragment, name, tmp_path):
     policy = (

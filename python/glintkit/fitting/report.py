@@ -10,6 +10,7 @@ from matplotlib.image import imsave
 
 from glintkit.fitting import figures, listing
 from glintkit.fitting.findings import Findings
+from glintkit.fitting.live_view import live_view
 from glintkit.io.outputs import replacing
 from glintkit.presenting.templates import fill_template
 
@@ -61,6 +62,7 @@ def write_report(result: Findings, folder: Path) -> None:
         camera=listing.camera_rows(result),
         swatches={lobe: _swatch(result, lobe) for lobe in lobes if result.colors},
         sections=sections,
+        viewer=live_view(result),
         plot=_embedded(plot, "svg+xml"),
     )
     with replacing(folder / "report.html") as html:

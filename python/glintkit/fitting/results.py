@@ -56,7 +56,9 @@ class FitResult(Findings):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        """The paint in a table, with its colours and the camera folded away."""
+        """The paint in a table, with its colours and the camera folded away, and drawn live."""
+        from glintkit.fitting.live_view import live_view
+
         groups = listing.paint_groups(self)
         first, *others = (photograph["name"] for photograph in self.photographs)
         return NotebookTable(
@@ -68,7 +70,7 @@ class FitResult(Findings):
                 "Colours": list(self.colors.items()),
                 "The camera and the room": listing.camera_rows(self),
             },
-        ).html()
+        ).html() + live_view(self)
 
 
 def check_fit_folder(folder: Path) -> None:
