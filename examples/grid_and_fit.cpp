@@ -36,6 +36,7 @@ bool fit_a_photograph() {
 
   const gk::Rig rig{.width = truth.width, .height = truth.height, .fov_deg = truth.fov_deg};
   const gk::FitResult result = gk::fit({{.pixels = pixels, .channels = 3, .rig = rig}});
+  // These are the Glint's, whichever model matches better. `result.models` has each model's own.
   for (const char* name : {"alpha", "log_density"}) {
     const auto [value, low, high] = result.parameters.at(name);
     std::cout << name << ' ' << value << " (" << low << " to " << high << ")\n";

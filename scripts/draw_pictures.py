@@ -29,7 +29,10 @@ def save(name: str, rows: Sequence[Sequence[Codes]]) -> None:
 
 
 def tile(material: gk.Material, scene: gk.Scene, title: str, zoom: float = 1) -> Codes:
-    codes = display_codes(gk.render(material, scene, zoom=zoom), tone_curve="neutral")
+    return titled(display_codes(gk.render(material, scene, zoom=zoom), tone_curve="neutral"), title)
+
+
+def titled(codes: Codes, title: str) -> Codes:
     picture = Image.fromarray(np.pad(codes, ((22, 2), (2, 2), (0, 0)), constant_values=255))
     ImageDraw.Draw(picture).text((4, 3), title, "black", ImageFont.load_default(14))
     return np.asarray(picture)
@@ -49,7 +52,16 @@ def spheres(names: str, scene: gk.Scene, tone_curve: str) -> list[list[Codes]]:
     return [[display_codes(gk.render(name, scene), 0, tone_curve) for name in names.split()]]
 
 
+def draw_fit() -> None:
+    photograph = gk.simulate_flash(density=2e7, width=448, height=336)
+    render = gk.fit(gk.Capture.flash(photograph, fov_deg=50)).render()
+    sides = {"Simulated photograph": photograph, "Fitted render": render}
+    save("fitting.jpg", [[titled(display_codes(side), title) for title, side in sides.items()]])
+
+
 def main() -> None:
+    draw_fit()
+
     studio = gk.Scene(width=480, samples=96, supersample=2)
     save("materials.jpg", spheres("metallic_paint glitter snow velvet", studio, "clip"))
 
