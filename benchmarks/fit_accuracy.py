@@ -76,7 +76,14 @@ def summarize(errors):
     }
 
 
-def report(family, outcomes):
+def needed_deviation(errors):
+    """The least standard deviation that, added to each interval's own, makes 95% of them cover."""
+    value, low, high = np.transpose(errors)
+    reach = np.where(value > 0, value - low, high - value)
+    return np.nanquantile(np.sqrt(np.maximum(value**2 - reach**2, 0)), 0.95) / 1.96
+
+
+def report(family, outcomes, derive=False):
     statuses = dict(Counter(each.status for each in outcomes))
     models = dict(Counter(each.model for each in outcomes))
     seconds = np.median([each.seconds for each in outcomes])
@@ -84,6 +91,9 @@ def report(family, outcomes):
     summary = summarize([list(each.errors.values()) for each in outcomes])
     for i, name in enumerate(outcomes[0].errors):
         figures = ", ".join(f"{key} {pair[i]:.4f}" for key, pair in summary.items())
+        if derive:
+            extra = needed_deviation([each.errors[name] for each in outcomes])
+            figures += f", needs {extra:.3f} more"
         print(f"  {name:12} {figures}", flush=True)
 
 
@@ -99,6 +109,9 @@ def main():
     parser.add_argument("--device", default="auto")
     parser.add_argument("--processes", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="print a line for each seed")
+    parser.add_argument(
+        "--derive", action="store_true", help="print what to add to the table of corrections"
+    )
     options = parser.parse_args()
 
     seeds = range(options.first_seed, options.first_seed + options.count)
@@ -110,7 +123,7 @@ def main():
                 outcomes.append(found)
                 if options.verbose:
                     print(found, flush=True)
-            report(family, outcomes)
+            report(family, outcomes, options.derive)
 
 
 if __name__ == "__main__":

@@ -58,6 +58,7 @@ Picture flash_picture(const FlashScene& scene) {
   texture.replicate = scene.seed;
   if (scene.density) {
     texture.model = TextureModel::flakes;
+    texture.is_one_by_one = true;
     texture.lobe.tail = 0.5F;
     texture.values = {single(Flakes({.density = *scene.density}).parameters().density), 1, 1};
   }

@@ -32,18 +32,18 @@ std::vector<PreparedPhotograph> prepared(const Capture& capture, const FitOption
   return all;
 }
 
-/// A model's estimates and pictures, and how those match. A pattern is no part of a material, so it
-/// is left out of them.
+/// A model's estimates and pictures, and how those match. The pictures show the material that users
+/// get, of which a pattern is no part.
 std::pair<ModelFit, std::vector<Match>> described(const Moments& moments, const Solution& solution) {
   constexpr int renders_to_judge = 3;
   const FitProblem& problem = moments.problem();
-  const Hypothesis shown =
-      solution.hypothesis.with(solution.hypothesis.terms.with(Term::pattern, false));
+  Hypothesis shown = solution.hypothesis.without(Term::pattern);
+  shown.is_as_material = true;
   const VectorXd x = problem.parameters.within(shown, solution.x);
   const Moments::Replicates renders{moments.replicates(shown, x, renders_to_judge).difference,
                                     solution.linear->renders.deviations};
   ModelFit fitted = with_intervals(problem, solution);
-  fitted.misfit = solution.linear->errors.misfit(renders.difference);
+  fitted.misfit = solution.linear->errors.misfit(solution.residuals);
   std::vector<Match> matches;
   for (std::size_t i = 0; const PreparedPhotograph& each : problem.photographs) {
     const Likeness own = matches.emplace_back(moments.match(i, renders)).likeness();
@@ -53,7 +53,6 @@ std::pair<ModelFit, std::vector<Match>> described(const Moments& moments, const 
     fitted.likeness.colour += share * own.colour;
 
     Appearance appearance = ForwardModel(problem, shown).appearance(x, i++);
-    appearance.texture.is_one_by_one = std::getenv("EXACT");  // as the material draws it
     appearance.sensor.white = appearance.sensor.white * (1 / clip_margin);
     const Frame frame{each.frame.width, each.frame.height, each.frame.channels,
                       each.frame.max_blur};

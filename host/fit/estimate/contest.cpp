@@ -16,10 +16,8 @@ constexpr double hopeless_gap = 100;
 
 /// The search has these. Any other is added once it is clearly needed.
 Terms likely_terms(const FitProblem& problem) {
-  const bool is_from_a_phone = std::ranges::any_of(
-      problem.photographs, [](const PreparedPhotograph& each) { return each.given.is_display_encoded; });
   return Terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing, Term::tone}.with(
-      Term::falloff, is_from_a_phone);
+      Term::falloff, problem.has_display_encoding);
 }
 
 Solution roughly(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& start,

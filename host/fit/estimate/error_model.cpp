@@ -25,12 +25,12 @@ Redundancy redundancy_of(Kind kind) {
       return {3, 3};
     // A few bright sparkles move all of these at once.
     case Kind::amplitude:
-      return {16, 3};
+      return {30, 3};
     case Kind::tails:
     case Kind::skew:
     case Kind::power:
     case Kind::sparkle_hue:
-      return {16, 8};
+      return {24, 8};
     default:
       return {1, 1};
   }

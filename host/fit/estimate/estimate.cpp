@@ -60,7 +60,7 @@ class StepCheck {
       : step_(step),
         linear_(*step.linear),
         weights_(weights),
-        drawn_(linear_.parameters.having(Role::drawn)),
+        drawn_(linear_.parameters.drawn()),
         bounds_(linear_.parameters.bounds(step.hypothesis, step.x)),
         descent_(moments, step.hypothesis, linear_.anchor, weights) {
     bounds_.low(drawn_) = bounds_.high(drawn_) = linear_.anchor(drawn_);
@@ -134,7 +134,7 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
       static auto t0 = std::chrono::steady_clock::now(); // DEBUG
       std::printf("%.2f model %d round %d reps %d cost %.1f moved %.1f score %.1f misfit %.1f terms ", std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), int(hypothesis.model), round, budget.effort.replicates, cost, moved, solution.score_by(linear->errors), linear->errors.misfit(linear->renders.difference)); // DEBUG
       for (Term t : parameters.open_terms(hypothesis)) if (hypothesis.terms.has(t)) std::printf("%c", "-ctsTPSfaokmp"[int(t)]); // DEBUG
-      for (Handle h{0}; const Parameter& p : parameters.list()) { if (p.belongs_to(hypothesis) && !p.is_held() && (abs(step[h.index]) > 2 || p.role == Role::drawn || p.name == "alpha")) std::printf(" %s=%.4g", p.name.empty() ? std::to_string(h.index).c_str() : p.name.c_str(), parameters.get(x, h)); ++h.index; } // DEBUG
+      for (Handle h{0}; const Parameter& p : parameters.list()) { if (p.belongs_to(hypothesis) && !p.is_held() && (abs(step[h.index]) > 2 || p.is_drawn || p.name == "alpha")) std::printf(" %s=%.4g", p.name.empty() ? std::to_string(h.index).c_str() : p.name.c_str(), parameters.get(x, h)); ++h.index; } // DEBUG
       if (std::getenv("FITLOG")[0] == '2' && budget.effort.replicates > 20) { const VectorXd r = linear->residuals(x), sd = linear->renders.deviations.rowwise().norm(); int last = -1; for (int i = 0; i < r.size(); ++i) { const Statistic& s = moments.statistics()[i]; int key = int(s.kind) * 100 + s.scale * 10 + (int(s.kind) == 1 ? 0 : s.part); if (key != last) std::printf("\n%s L%d:", std::array{"bright","sector","hue   ","contr ","ratio ","gaps  ","tails ","skew  ","power ","direc ","colcon","sphue "}[int(s.kind)], s.scale); last = key; if (int(s.kind) != 1) std::printf(" %+.3f(%+.0f)", r[i], r[i] / sd[i]); } } // DEBUG
       std::printf("\n"); std::fflush(stdout); // DEBUG
     } // DEBUG

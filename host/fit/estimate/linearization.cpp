@@ -12,7 +12,7 @@ MatrixXd jacobian_of(const Moments& moments, const Hypothesis& hypothesis, const
   for (const bool is_drawn : {false, true}) {
     const Bounds axes = parameters.bounds(
         parameters.with_open_terms(hypothesis), x,
-        [&](const Parameter& parameter) { return (parameter.role == Role::drawn) == is_drawn; });
+        [&](const Parameter& parameter) { return parameter.is_drawn == is_drawn; });
     const int patterns = is_drawn ? effort.drawn_patterns : effort.smooth_patterns;
     for (int pattern = 0; pattern < patterns; ++pattern) {
       const auto sketch = [&](const MatrixXd& points) {

@@ -70,7 +70,7 @@ DrawnTexture ForwardModel::texture(const VectorXd& x, std::size_t photograph) co
   switch (hypothesis_.model) {
     case TextureModel::flakes: {
       drawn.values = {single(density(x)), value(paint_.size_spread), value(paint_.sparkle)};
-      drawn.is_one_by_one = true;
+      drawn.is_one_by_one = !hypothesis_.is_as_material;
       drawn.glint_angle_deg = value(paint_.glint_angle_deg);
       const double radius = given.lamp_deg.value_or(problem_.lamp_deg.value_or(0)) / 2;
       // A mirror's angle is not quite zero, so the lamp gives up as much.
@@ -127,8 +127,11 @@ Appearance ForwardModel::appearance_near(const Appearance& anchor, const VectorX
                                          std::size_t photograph) const {
   Appearance near = appearance(x, photograph);
   near.texture.geometry = anchor.texture.geometry;
-  near.texture.lobe = anchor.texture.lobe;
   near.texture.replicate = anchor.texture.replicate;
+  if (problem_.parameters[paint_.alpha].is_drawn) {
+    return near;
+  }
+  near.texture.lobe = anchor.texture.lobe;
   // A Glint's contrast follows D over its peak, where that of flakes follows D.
   if (hypothesis_.model == TextureModel::glint) {
     near.gains.sparkle = std::sqrt(near.paint.lobe.alpha.peak / anchor.paint.lobe.alpha.peak);

@@ -76,10 +76,10 @@ Bounds Parameters::bounds(const Hypothesis& hypothesis, const VectorXd& x) const
   return bounds;
 }
 
-std::vector<Eigen::Index> Parameters::having(Role role) const {
+std::vector<Eigen::Index> Parameters::drawn() const {
   std::vector<Eigen::Index> indices;
   for (Eigen::Index i = 0; i < start_.size(); ++i) {
-    if (list_[i].role == role) {
+    if (list_[i].is_drawn) {
       indices.push_back(i);
     }
   }

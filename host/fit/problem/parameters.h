@@ -17,8 +17,7 @@ namespace glintkit::detail {
 enum class Role : std::uint8_t {
   pose,     // where the highlight is, and its shape
   mean,     // the rest of the mean image
-  texture,  // how the texture is recorded
-  drawn,    // which sparkles there are
+  texture,  // the texture, or how it is recorded
 };
 
 /// A group of parameters that stay at their starts unless the photographs need them.
@@ -72,6 +71,8 @@ struct Hypothesis {
   Terms barred;  // it may not take these up
   /// The flakes lie under a coat that refracts, and their slopes are those inside it.
   bool is_buried = false;
+  /// Flakes are drawn by the lobe that a material holds, and not one by one.
+  bool is_as_material = false;
 
   Hypothesis with(const Terms& others) const { return {model, others, barred, is_buried}; }
   Hypothesis without(Term term) const {
@@ -93,6 +94,7 @@ struct Parameter {
   unsigned textures = users::textures, lobes = users::lobes;
   /// For an amplitude that adds in quadrature: the coordinate is taken from its square.
   bool is_squared = false;
+  bool is_drawn = false;  // it changes which sparkles there are
   bool is_limited_by_user = false;
 
   bool is_held() const { return low == high; }
@@ -138,7 +140,7 @@ class Parameters {
     return narrower;
   }
 
-  std::vector<Eigen::Index> having(Role role) const;
+  std::vector<Eigen::Index> drawn() const;
 
   /// The terms that the hypothesis could have or lack.
   std::vector<Term> open_terms(const Hypothesis& hypothesis) const;

@@ -32,6 +32,11 @@ Parameter squared(Parameter parameter) {
   return parameter;
 }
 
+Parameter drawn(Parameter parameter, bool is_drawn = true) {
+  parameter.is_drawn = is_drawn;
+  return parameter;
+}
+
 Parameter only_of(unsigned textures, Parameter parameter, unsigned lobes = users::lobes) {
   parameter.textures = textures;
   parameter.lobes = lobes;
@@ -52,6 +57,7 @@ FitProblem::FitProblem(const std::vector<PreparedPhotograph>& photographs,
   for (const PreparedPhotograph& each : photographs) {
     const Range slopes = each.slopes(each.geometry);
     shows_single_slopes &= slopes.high - slopes.low < least_slope_span;
+    has_display_encoding |= each.given.is_display_encoded;
     is_in_color |= each.frame.channels == 3;
     lamp_deg = lamp_deg ? lamp_deg : each.given.lamp_deg;
   }
@@ -162,13 +168,14 @@ void FitProblem::add_photograph(std::size_t index) {
       add({"exposure", Role::mean, exposure / room, exposure * room, 0.03, 0, exposure, error},
           index, Range{1e-20, 1e20});
 
-  const double typical = prepared.typical, noise = prepared.noise_ceiling * typical;
-  own.shot_noise = add(
-      {"shot_noise", Role::texture, 0, typical, 0.1, 1e-5 * typical, 0.3 * noise * noise / typical},
-      index, not_negative);
-  own.read_noise =
-      add(squared({"read_noise", Role::texture, 0, typical, 0.2, square(0.1 * noise), 0.2 * noise}),
-          index, not_negative);
+  // Without a fair offset, one of the two could sink so low that it never came back.
+  const double typical = prepared.typical, variance = square(prepared.noise_ceiling * typical);
+  own.shot_noise = add({"shot_noise", Role::texture, 0, typical, 0.1, 0.05 * variance / typical,
+                        0.3 * variance / typical},
+                       index, not_negative);
+  own.read_noise = add(squared({"read_noise", Role::texture, 0, typical, 0.1, 0.05 * variance,
+                                0.2 * std::sqrt(variance)}),
+                       index, not_negative);
 
   const auto camera = static_cast<std::size_t>(in_range("a camera's number", given.camera, 0, 1e6));
   const bool has_color = given.channels == 3, is_processed = given.is_display_encoded;
@@ -246,19 +253,20 @@ void FitProblem::add_lobes() {
   paint.anisotropy = add({"anisotropy", Role::pose, 0.125, 8, 0.03, 0, 1});
   paint.direction_deg = add({"direction_deg", Role::pose, -360, 360, 3, {}, 0});
   constexpr unsigned tailed = users::flakes | users::pattern;
-  paint.alpha = add(
-      only_of(users::textures, {"alpha", Role::mean, least_alpha, 1, 0.03, 0, 0.2}, users::apparent));
-  paint.tail = add(
-      only_of(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2, Term::tail}, users::apparent));
+  // A few points of a lobe do not give its shape, so then the sparkle that it lights must.
+  const auto of_lobe = [&](unsigned textures, const Parameter& row, unsigned lobes) {
+    return add_if(lobes == users::apparent || options.coat_index,
+                  only_of(textures, drawn(row, shows_single_slopes), lobes));
+  };
+  paint.alpha =
+      of_lobe(users::textures, {"alpha", Role::mean, least_alpha, 1, 0.03, 0, 0.2}, users::apparent);
+  paint.tail = of_lobe(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2, Term::tail}, users::apparent);
   if (options.coat_index) {
     check_material_parameter("coat_index", *options.coat_index);
   }
-  const bool has_index = options.coat_index.has_value();
-  paint.buried_alpha = add_if(
-      has_index,
-      only_of(tailed, {"flake_alpha", Role::mean, least_alpha / 3, 1, 0.03, 0, 0.1}, users::buried));
-  paint.buried_tail = add_if(
-      has_index, only_of(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2}, users::buried));
+  paint.buried_alpha =
+      of_lobe(tailed, {"flake_alpha", Role::mean, least_alpha / 3, 1, 0.03, 0, 0.1}, users::buried);
+  paint.buried_tail = of_lobe(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2}, users::buried);
 }
 
 void FitProblem::add_colors() {
@@ -308,12 +316,12 @@ void FitProblem::add_textures() {
   paint.tint = add_if(is_in_color, squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0,
                                             no_prior, Term::tint}));
   // It is coarser than the blur. Any finer texture is told from flakes only by its direction.
-  paint.pattern_octave = of_pattern({"", Role::drawn, 2, 7, 0.15, {}, 3});
-  paint.pattern_breadth = of_pattern({"", Role::drawn, 0.5, 2, 0.1, 0, 1.5, 1});
+  paint.pattern_octave = of_pattern(drawn({"", Role::texture, 2, 7, 0.15, {}, 3}));
+  paint.pattern_breadth = of_pattern(drawn({"", Role::texture, 0.5, 2, 0.1, 0, 1.5, 1}));
 
   const std::optional<Estimate> measured = measure_glint_angle(photographs);
   knows_glint_angle = measured || ranges_.contains("glint_angle_deg");
-  Parameter angle{"glint_angle_deg", Role::drawn, least_glint_angle_deg, 30, 0.05, 0, 1};
+  Parameter angle{"glint_angle_deg", Role::texture, least_glint_angle_deg, 30, 0.05, 0, 1};
   const Range angles{angle.low, angle.high};
   if (measured) {
     angle.start = measured->value;
@@ -322,25 +330,25 @@ void FitProblem::add_textures() {
     angle.low = angle.high = lamp_deg ? least_glint_angle_deg : 1;
   }
   const auto of_flakes = [&](const Parameter& row, std::optional<Range> allowed = {}) {
-    return add(only_of(users::flakes, row), {}, allowed);
+    return add(only_of(users::flakes, drawn(row)), {}, allowed);
   };
   paint.glint_angle_deg = of_flakes(angle, angles);
   paint.count = of_flakes(
-      {"", Role::drawn, count_lighting(1e-4), count_lighting(1e6), 0.2, 0, count_lighting(1)});
-  paint.size_spread = of_flakes(squared({"size_spread", Role::drawn, 0, 5, 0.18, 1, 1, 1.5}));
+      {"", Role::texture, count_lighting(1e-4), count_lighting(1e6), 0.2, 0, count_lighting(1)});
+  paint.size_spread = of_flakes(squared({"size_spread", Role::texture, 0, 5, 0.18, 1, 1, 1.5}));
   paint.sparkle =
-      of_flakes({"sparkle", Role::drawn, 0.03, 1, 0.1, 0, 1, 1, Term::smooth_share}, Range{1e-3, 1});
+      of_flakes({"sparkle", Role::texture, 0.03, 1, 0.1, 0, 1, 1, Term::smooth_share}, Range{1e-3, 1});
 
   const auto of_glint = [&](const Parameter& row, Range allowed) {
-    return add(only_of(users::glint, row), {}, allowed);
+    return add(only_of(users::glint, drawn(row)), {}, allowed);
   };
   // Past these levels nearly every cell is on the LUT's first level, or smooth.
   const double sparsest = max(density_at_level(-5), 0.0);
   const double densest = density_at_level(options.lut->shape().levels + 8);
   paint.log_density = of_glint(
-      {"log_density", Role::drawn, sparsest, densest, 0.5, {}, density_at_level(4)}, {0, 100});
-  paint.relative_area = of_glint({"relative_area", Role::drawn, 1, 1, 0.15, 0, 0.6}, {0.001, 1});
-  paint.density_spread = of_glint({"density_spread", Role::drawn, 2, 2, 0.2, {}, 2}, {0, 16});
+      {"log_density", Role::texture, sparsest, densest, 0.5, {}, density_at_level(4)}, {0, 100});
+  paint.relative_area = of_glint({"relative_area", Role::texture, 1, 1, 0.15, 0, 0.6}, {0.001, 1});
+  paint.density_spread = of_glint({"density_spread", Role::texture, 2, 2, 0.2, {}, 2}, {0, 16});
 }
 
 }  // namespace glintkit::detail

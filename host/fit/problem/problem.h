@@ -46,7 +46,7 @@ class FitProblem {
   std::vector<PhotographHandles> of_photograph;
   std::vector<Pose> poses;  // heeded where a photograph's pose is free
 
-  bool is_in_color = false;
+  bool is_in_color = false, has_display_encoding = false;  // in any photograph
   /// Whether any photograph takes in the direction of mirror reflection.
   bool shows_highlight = false;
   /// Whether each shows one point of the lobe, as under a distant light.

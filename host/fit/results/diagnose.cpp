@@ -308,7 +308,7 @@ class Diagnosis {
     const double reach = glint_reach * min(width("alpha_x"), width("alpha_y"));
     result_.lobe_reach_deg = degrees(reach);
     for (std::size_t i = 0; i < slopes_.size(); ++i) {
-      if (slopes_[i].high > reach) {
+      if (slopes_[i].high > reach && result_.model == GlintModelName::glint) {
         result_.warnings.push_back(
             text("The Glint model's lobe cannot reach half-vector angles above ", degrees(reach),
                  " degrees, and photograph ", i + 1, " shows ", degrees(slopes_[i].low), " to ",

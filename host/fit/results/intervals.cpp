@@ -1,6 +1,7 @@
 #include "host/fit/results/intervals.h"
 
 #include "host/capture/block_map.h"
+#include "host/fit/results/corrections.h"
 
 namespace glintkit::detail {
 namespace {
@@ -16,6 +17,20 @@ MatrixXd deviates(Eigen::Index rows, int columns, std::uint32_t key) {
     return (column % 2 == 0 ? 1.0 : -1.0) *
            normal_quantile(signed_fraction<float>(random_word(counter, key)));
   });
+}
+
+/// Spreads the draws of a fitted number by its row of `corrections`, if it has one.
+void correct(std::vector<double>& values, const std::string& name, const FitProblem& problem) {
+  const auto row = std::ranges::find(corrections, name, &Correction::name);
+  if (row == corrections.end() || std::ranges::min(values) == std::ranges::max(values)) {
+    return;
+  }
+  const bool is_processed = problem.has_display_encoding;
+  const VectorXd errors = deviates(1, static_cast<int>(values.size()), 4).transpose() *
+                          (is_processed ? row->processed : row->linear);
+  for (Eigen::Index i = 0; double& value : values) {
+    value = row->is_a_log ? value + errors[i++] : value * std::exp(errors[i++]);
+  }
 }
 
 }  // namespace
@@ -57,6 +72,7 @@ ModelFit with_intervals(const FitProblem& problem, const Solution& solution) {
     std::vector<double> values(columns.size());
     std::ranges::transform(columns, values.begin(), output.at);
     const double value = output.at(solution.x);
+    correct(values, output.name, problem);
     (output.is_color ? fitted.colors : fitted.parameters)[output.name] = {
         value, min(quantile(values, 0.025), value), max(quantile(values, 0.975), value)};
   }
