@@ -18,7 +18,7 @@ TEST_P(Fitting, RecoversASampleSeenInPerspectiveWithTheLightAside) {
                 .fov_deg = 50,
                 .camera = {0.3, 0.1, 1},
                 .light = {{-0.4, 0, 1.2, 1}}};
-  picture.frame.geometry = geometry_of(rig);
+  picture.appearance.geometry = picture.appearance.texture.geometry = geometry_of(rig);
   const std::vector<float> pixels =
       render({std::make_shared<PictureModel>(picture)}, default_lut(), device());
 
