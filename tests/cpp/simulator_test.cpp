@@ -170,6 +170,22 @@ TEST_P(Simulating, APhotographDoesNotDependOnThoseBeforeIt) {
   }
 }
 
+TEST_P(Simulating, CellsWithoutALitFlakeAreDark) {
+  for (const float spread : {0.5F, 1.0F, 1.05F, 1.2F, 2.0F}) {
+    Appearance sparse = known_paint(known_rig(64, 64));
+    sparse.paint.diffuse = grey(0.0F);
+    sparse.sensor = {};
+    sparse.texture.values = {10, spread, 1};  // about one pixel in 100,000 has a lit flake
+    Appearance smooth = sparse;
+    smooth.gains.sparkle = 0;
+    const auto backend = choose_backend(device(), 0);
+    const auto simulator = simulator_on(*backend, {64, 64, 1, 5});
+    constexpr int middle = 32 * 64 + 32;
+    EXPECT_LT(simulator->render(sparse)[middle] / simulator->render(smooth)[middle], 0.01)
+        << spread;
+  }
+}
+
 GLINTKIT_ON_EACH_DEVICE(Simulating);
 
 /// Cells of one pixel, seen and lit along the normal, that each hold `lit` lit flakes.
