@@ -16,8 +16,8 @@
 #include "backend/arrays/grid.h"
 #include "backend/arrays/table.h"
 #include "backend/jobs/operation.h"
-#include "backend/simulation/texture_jobs.h"
 #include "backend/simulation/simulator.h"
+#include "backend/simulation/texture_jobs.h"
 
 namespace glintkit::detail {
 

@@ -101,8 +101,9 @@ struct Demosaic {
     const Mask<Real> is_even = (Floor(ramp<Real>(x)).bits() & 1U) < 1U;
     const Real green = 0.5F * (across.y + down.y);
     const Vec3<Real> interpolated =
-        y % 2 == 0 ? select(is_even, Vec3<Real>{own.x, green, diagonal.z}, {across.x, own.y, down.z})
-                   : select(is_even, Vec3<Real>{down.x, own.y, across.z}, {diagonal.x, green, own.z});
+        y % 2 == 0
+            ? select(is_even, Vec3<Real>{own.x, green, diagonal.z}, {across.x, own.y, down.z})
+            : select(is_even, Vec3<Real>{down.x, own.y, across.z}, {diagonal.x, green, own.z});
     to.write(x, y, own + (interpolated - own) * Real(share));
   }
 };

@@ -39,8 +39,8 @@ class DeviceCamera {
     const int reach = processing.is_off() ? 0 : gaussian_radius(processing.radius);
     const bool has_mosaic = a.sensor.mosaic > 0 && frame_.channels == 3;
     const int margin = reach + (has_mosaic ? 1 : 0);
-    const Vec3<float> tinted = a.texture.model == TextureModel::pattern ? a.paint.diffuse
-                                                                        : a.paint.flakes;
+    const Vec3<float> tinted =
+        a.texture.model == TextureModel::pattern ? a.paint.diffuse : a.paint.flakes;
     run(Expose{a, frame_.with_margin(margin), scramble<std::uint32_t>(a.texture.replicate),
                textured(blurred_, margin), exposed_.channels(margin),
                tints_of(tinted * (1 / (luminance(tinted) + 1e-30F)),
@@ -91,10 +91,11 @@ class DeviceCamera {
   }
 
   void draw(const DrawnTexture& texture) {
-    has_hues_ = texture.with_hues;
+    has_hues_ = texture.with_hues && frame_.channels == 3;
     const auto of = [&](ChannelImage<Device>& image) { return textured(image, margin_); };
-    const TextureImage image{
-        texture, frame_.with_margin(margin_), {of(texture_), of(blurred_), of(exposed_), of(scratch_)}};
+    const TextureImage image{texture,
+                             frame_.with_margin(margin_),
+                             {of(texture_), of(blurred_), of(exposed_), of(scratch_)}};
     if (texture.model == TextureModel::pattern) {
       run(DrawPattern{{texture.values[0], texture.values[1]}, image}, margin_);
     } else {

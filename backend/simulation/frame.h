@@ -67,11 +67,10 @@ struct Frame {
 
   /// With no more than about this many pixels.
   Frame thinned(double pixels) const {
-    const double scale = min(std::sqrt(pixels / window.width / window.height), 1.0);
-    const auto fewer = [&](int side) {
-      constexpr int shortest = 64;
-      return std::max(static_cast<int>(side * scale), std::min(side, shortest));
-    };
+    constexpr double shortest = 64;
+    const double scale = clamp(std::sqrt(pixels / window.width / window.height),
+                               shortest / std::min(window.width, window.height), 1.0);
+    const auto fewer = [&](int side) { return static_cast<int>(std::lround(side * scale)); };
     return {width, height, channels, max_blur, window, fewer(window.width), fewer(window.height)};
   }
 };

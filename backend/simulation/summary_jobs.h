@@ -71,7 +71,7 @@ struct Halve {
 struct SumColumns {
   Channels image;
   int width, height, cell_side;
-  int reach;  // from a pixel to the four around it
+  int reach;          // from a pixel to the four around it
   Plane<float> sums;  // sum::count rows for each row of cells
 
   template <class Real>
@@ -97,7 +97,7 @@ struct SumColumns {
         const std::int64_t pitch = reach * image.first.pitch;
         return Vec2<Real>{load<Real>(pixel),
                           0.25F * (load<Real>(pixel - reach) + load<Real>(pixel + reach) +
- load<Real>(pixel - pitch) + load<Real>(pixel + pitch))};
+                                   load<Real>(pixel - pitch) + load<Real>(pixel + pitch))};
       };
       const Vec2<Real> linear = with_neighbours(0);
       const Mask<Real> counts = is_inside && linear.x + linear.y > 0.0F;

@@ -11,16 +11,16 @@ namespace glintkit::detail {
 struct TextureImage {
   DrawnTexture texture;
   Frame frame;
-  /// Their channels are the z of TextureGains, and z weighted by each coordinate of hue. Cells write
-  /// one for each of their corners, and all else writes the first.
+  /// Their channels are the z of TextureGains, and z weighted by each coordinate of hue. Cells
+  /// write one for each of their corners, and all else writes the first.
   Channels out[4];
 
   GLINTKIT_INLINE std::uint32_t key() const {
     return random_word(static_cast<std::uint32_t>(texture.replicate), 1U);
   }
 
-  /// In pixels. Nobody knows how a photograph's pixels lie on a lobe's cells, so replicates try every
-  /// way, evenly, by the R2 sequence.
+  /// In pixels. Nobody knows how a photograph's pixels lie on a lobe's cells, so replicates try
+  /// every way, evenly, by the R2 sequence.
   GLINTKIT_INLINE Vec2<float> shift() const {
     return {signed_fraction<float>(0xC13FA9A9U * texture.replicate),
             signed_fraction<float>(0x91E10DA5U * texture.replicate)};
@@ -50,7 +50,8 @@ struct LitPixel {
         mean(texture.lobe.ndf(met)) {
     if (texture.lamp_radius_deg > 0) {
       const Geometry& g = texture.geometry;
-      const Vec3<float> axis = g.light.seen_from(Vec2<float>{g.curvature.apex.x, g.curvature.apex.y});
+      const Vec3<float> axis =
+          g.light.seen_from(Vec2<float>{g.curvature.apex.x, g.curvature.apex.y});
       const Vec3<Real> ray = g.light.seen_from(point.uv);
       // The solid angles of the lamp, and then of the half vectors that reach it, over a flash's at
       // the sample's middle.
@@ -122,7 +123,8 @@ struct DrawPattern {
 
   template <class Real>
   GLINTKIT_INLINE void at(int x, int y) const {
-    const Vec2<Real> pixel{ramp<Real>(x) + image.shift().x, static_cast<float>(y) + image.shift().y};
+    const Vec2<Real> pixel{ramp<Real>(x) + image.shift().x,
+                           static_cast<float>(y) + image.shift().y};
     image.write(x, y, pattern.at(pixel, image.key(), image.texture.with_hues));
   }
 };

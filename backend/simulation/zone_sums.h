@@ -13,15 +13,15 @@ namespace sum {
 enum Name : int {  // NOLINT(performance-enum-size): they are indices
   pixels,
   lightness,
-  root_band,     // the root of |b| over the sum of the two lightnesses
-  band,          // |b|
-  square_band,   // b^2
-  signed_band,   // b |b|
-  linear_power,  // the square of Y's band
+  root_band,       // the root of |b| over the sum of the two lightnesses
+  band,            // |b|
+  square_band,     // b^2
+  signed_band,     // b |b|
+  linear_power,    // the square of Y's band
   across_squared,  // of the contrast between the pixels on the left and on the right
   down_squared,
   across_by_down,
-  redness,       // this and the rest only in colour
+  redness,  // this and the rest only in colour
   yellowness,
   red_band,  // their bands' sizes
   yellow_band,
@@ -35,8 +35,8 @@ static_assert(sum::count == 16, "SumZones takes a whole number of packs");
 /// As (scale, zone, sum::count).
 using ZoneSums = std::vector<float>;
 
-/// At scale k, the four around a pixel are 2^k of the photograph's pixels from it. Each scale is cut
-/// into square cells, and a cell is in one zone or in none.
+/// At scale k, the four around a pixel are 2^k of the photograph's pixels from it. Each scale is
+/// cut into square cells, and a cell is in one zone or in none.
 struct Zones {
   static constexpr int most_scales = 7;
 

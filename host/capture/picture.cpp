@@ -54,7 +54,8 @@ Picture flash_picture(const FlashScene& scene) {
   const float coat_alpha = alpha / 10;
   const Geometry geometry =
       geometry_of({.width = scene.width, .height = scene.height, .fov_deg = scene.fov_deg});
-  DrawnTexture texture{TextureModel::glint, geometry, {{alpha, alpha}}, {single(scene.log_density), 1, 2}};
+  DrawnTexture texture{
+      TextureModel::glint, geometry, {{alpha, alpha}}, {single(scene.log_density), 1, 2}};
   texture.replicate = scene.seed;
   if (scene.density) {
     texture.model = TextureModel::flakes;

@@ -34,7 +34,8 @@ std::vector<PreparedPhotograph> prepared(const Capture& capture, const FitOption
 
 /// A model's estimates and pictures, and how those match. The pictures show the material that users
 /// get, of which a pattern is no part.
-std::pair<ModelFit, std::vector<Match>> described(const Moments& moments, const Solution& solution) {
+std::pair<ModelFit, std::vector<Match>> described(const Moments& moments,
+                                                  const Solution& solution) {
   constexpr int renders_to_judge = 3;
   const FitProblem& problem = moments.problem();
   Hypothesis shown = solution.hypothesis.without(Term::pattern);
@@ -66,17 +67,18 @@ FittedPhotograph described(const FitProblem& problem, std::size_t index, const P
   const PreparedPhotograph& own = problem.photographs[index];
   const Luminance& luminance = own.luminance;
   const Appearance& appearance = picture.model->appearance;
-  return {picture,
-          own.given.rig.has_free_pose() ? std::optional(problem.poses[index]) : std::nullopt,
-          pixel_size(appearance.geometry, own.frame.window.centre()),
-          own.clipped_fraction(),
-          static_cast<double>(luminance.masked_pixels) / static_cast<double>(luminance.pixels.size()),
-          luminance.white,
-          luminance.non_finite_pixels,
-          luminance.hot_pixels,
-          own.blemishes.pixels,
-          sparkle_indices(own, appearance.geometry, appearance.sensor),
-          match.rows()};
+  return {
+      picture,
+      own.given.rig.has_free_pose() ? std::optional(problem.poses[index]) : std::nullopt,
+      pixel_size(appearance.geometry, own.frame.window.centre()),
+      own.clipped_fraction(),
+      static_cast<double>(luminance.masked_pixels) / static_cast<double>(luminance.pixels.size()),
+      luminance.white,
+      luminance.non_finite_pixels,
+      luminance.hot_pixels,
+      own.blemishes.pixels,
+      sparkle_indices(own, appearance.geometry, appearance.sensor),
+      match.rows()};
 }
 
 FitResult result_of(const Moments& moments, const Contest& contest, bool is_elliptical) {

@@ -19,7 +19,8 @@ using Estimates = std::map<std::string, Estimate>;
 enum class FitStatus : std::uint8_t { ok, no_sparkle, undetermined, not_converged, not_flakes };
 
 inline const char* name_of(FitStatus status) {
-  return std::array{"ok", "no_sparkle", "undetermined", "not_converged", "not_flakes"}[static_cast<int>(status)];
+  return std::array{"ok", "no_sparkle", "undetermined", "not_converged",
+                    "not_flakes"}[static_cast<int>(status)];
 }
 
 enum class GlintModelName : std::uint8_t { flakes, glint };
@@ -52,7 +53,7 @@ struct MatchedStatistic {
 };
 
 struct FittedPhotograph {
-  Picture picture;  // of the better model
+  Picture picture;           // of the better model
   std::optional<Pose> pose;  // if it was fitted
   double pixel_size_uv;
   double clipped_fraction, masked_fraction;
@@ -78,7 +79,8 @@ struct FitResult {
   GlintModelName model;  // the one that matches better
   std::map<GlintModelName, ModelFit> models;
   Likeness likeness;
-  /// The better model's, but `alpha`, `log_density` and the rest of that lobe are always the Glint's.
+  /// The better model's, but `alpha`, `log_density` and the rest of that lobe are always the
+  /// Glint's.
   Estimates parameters;
   Estimates colors;
   /// For each parameter that the capture does not determine, what would.
@@ -104,10 +106,10 @@ struct FitOptions {
   /// By name. `blur_px` holds for every photograph, and `blur_px_1` for the first alone. A range
   /// also frees a parameter that is otherwise held, such as `relative_area`.
   std::map<std::string, Range> ranges;
-  std::optional<bool> anisotropic;   // by default, if the photographs show it
-  std::optional<double> coat_index;  // asks for the flakes' own tilt
+  std::optional<bool> anisotropic;      // by default, if the photographs show it
+  std::optional<double> coat_index;     // asks for the flakes' own tilt
   std::optional<GlintModelName> model;  // by default, both
-  bool is_calibrated = false;  // a white tile gave the exposures
+  bool is_calibrated = false;           // a white tile gave the exposures
 };
 
 /// Throws std::invalid_argument for a photograph that cannot be fitted. Any other outcome is a

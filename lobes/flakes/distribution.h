@@ -78,8 +78,8 @@ struct FlakesNormals : FlakesModel {
 
   template <class Real>
   GLINTKIT_INLINE HuedNdf<Real> textured_ndf(const Vec2<Real>& uv, const Footprint<Real>& footprint,
-                                        const Directions<Real>& d,
-                                        const NdfOptions<Real>& options) const {
+                                             const Directions<Real>& d,
+                                             const NdfOptions<Real>& options) const {
     const Real mean = mean_ndf(d);
     const Real with_light = angle2 + angle2_of_light(options.light_radius_deg);
     return factor<Real>({footprint, diameter}, uv, lighting(d, mean, with_light),

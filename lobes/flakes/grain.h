@@ -130,9 +130,10 @@ class GrainPoint {
       }
     }
     const Lanes b = contrast.b * gain_;
-    const Lanes plain = square(contrast.a + b * sum);
-    const auto colored = [&](Lanes own) { return plain * clamp(2.0F * b * own, -1.0F, 1.0F); };
-    return {plain, {colored(hued.x), colored(hued.y)}};
+    // The flakes' hues add at random, so their sum goes as the root of the light.
+    const Lanes root = abs(contrast.a + b * sum);
+    const auto colored = [&](Lanes own) { return root * clamp(2.0F * b * own, -root, root); };
+    return {square(root), {colored(hued.x), colored(hued.y)}};
   }
 
  private:

@@ -201,8 +201,8 @@ struct FlakeTasks {
       }
       GLINTKIT_NO_UNROLL
       for (const PatchUv& each : uvs) {
-        const Real value =
-            flakes.value<Real>(grid.quantity, {each.uv.x, each.uv.y}, footprint, d, 0.0F, grid.look.tint);
+        const Real value = flakes.value<Real>(grid.quantity, {each.uv.x, each.uv.y}, footprint, d,
+                                              0.0F, grid.look.tint);
         lanes.write(out, first, end, [&](auto write) { write(each.row, value); });
       }
     }

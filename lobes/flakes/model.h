@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lobes/flakes/filter.h"
-#include "model/microfacet/tailed_slopes.h"
 #include "model/microfacet/distribution.h"
+#include "model/microfacet/tailed_slopes.h"
 
 namespace glintkit::detail {
 
@@ -91,8 +91,7 @@ template <class Real>
 GLINTKIT_INLINE Real flakes_value(const FlakesModel& flakes, Quantity quantity,
                                   const Vec2<Real>& uv, const Footprint<Real>& footprint,
                                   const Directions<Real>& d, float light_radius_deg = 0) {
-  return flakes.value(quantity, uv, footprint, d,
-                      FlakesModel::angle2_of_light(light_radius_deg));
+  return flakes.value(quantity, uv, footprint, d, FlakesModel::angle2_of_light(light_radius_deg));
 }
 
 }  // namespace glintkit::detail

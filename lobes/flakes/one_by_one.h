@@ -1,11 +1,12 @@
 // The flakes of docs/flakes.md's definition, drawn without the constant-time form's approximations.
-// A fit matches these, since a few percent in one ring's variance would bend the lobe that it finds.
-// They have the right statistics for one light and one pixel size, and do not outlast either.
+// A fit matches these, since a few percent in one ring's variance would bend the lobe that it
+// finds. They have the right statistics for one light and one pixel size, and do not outlast
+// either.
 //
-// A cell as large as a pixel draws its lit flakes in falling order of size, by the series of LePage:
-// the ranks are the arrival times of a Poisson process. Those after the first few are small, and
-// become one deviate with their mean, variance and skew. So the cost is constant, and every value is
-// continuous in the parameters.
+// A cell as large as a pixel draws its lit flakes in falling order of size, by the series of
+// LePage: the ranks are the arrival times of a Poisson process. Those after the first few are
+// small, and become one deviate with their mean, variance and skew. So the cost is constant, and
+// every value is continuous in the parameters.
 #pragma once
 
 #include "lobes/flakes/model.h"
@@ -28,8 +29,8 @@ struct FlakesOneByOne {
                             HuedNdf<Real>* corners) const {
     const Real mean = flakes.mean_ndf(d);
     const Real angle2 = flakes.angle2 + flakes.angle2_of_light(options.light_radius_deg);
-    // A flake's strength is 1 - soft (1 - u^2), for a uniform u. That is the bump (1 - t^2)^2 under a
-    // point light, and the same for every mirror under a wide lamp.
+    // A flake's strength is 1 - soft (1 - u^2), for a uniform u. That is the bump (1 - t^2)^2 under
+    // a point light, and the same for every mirror under a wide lamp.
     const Real soft = flakes.angle2 / angle2;
     const Real strength = 1.0F - soft * (2 / 3.0F);
     const Real strength2 = polynomial(soft, 1.0F, -4 / 3.0F, 8 / 15.0F);
@@ -50,12 +51,12 @@ struct FlakesOneByOne {
     for (int n = 0; n < 4; ++n) {
       corners[n] = {0.0F, {0.0F, 0.0F}};
     }
-    const Real per_arrival = (1 - SizeLaw::least_rank) / (count * log2_e);
+    const Real per_arrival = (1 - SizeLaw::least_rank) / count;
     Real rank = SizeLaw::least_rank, size = 0.0F;
     for (std::uint32_t n = 0; n < drawn_singly && any(rank < 1.0F); ++n) {
       const Bits<Real> word = scramble(key + n * 0x9E3779B9U);
-      rank = min(rank - log2(1.00000012F - uniform(from_signed<Real>(word))) * per_arrival, 1.0F);
-      size = sizes.size(max(rank, SizeLaw::least_rank));
+      rank = min(rank + exponential<Real>(word) * per_arrival, 1.0F);
+      size = select(rank < 1.0F, sizes.size(rank), 0.0F);
       const Real light = size * (1.0F - soft * (1.0F - square(uniform(number_of<2, Real>(word)))));
       const Vec2<Real> hue = options.with_hues ? hue_of<Real>(word) : Vec2<Real>{0.0F, 0.0F};
       add({light, hue * light}, share_at(uniform(number_of<0, Real>(word))),
@@ -81,6 +82,14 @@ struct FlakesOneByOne {
   }
 
  private:
+  /// A series takes the short waits, which 1 - u would round to zero.
+  template <class Real>
+  GLINTKIT_INLINE static Real exponential(Bits<Real> word) {
+    const Real u = (from_signed<Real>(word >> 1U) + 0.5F) * 0x1p-31F;
+    return select(u < 0.02F, u * polynomial(u, 1.0F, 1 / 2.0F, 1 / 3.0F),
+                  log2(1.00000012F - u) * (-1 / log2_e));
+  }
+
   /// Of a flake's light, for the pixel on the far side of the cell. This filter is as wide as the
   /// lobe's, and loses no light.
   template <class Real>
@@ -95,8 +104,9 @@ struct FlakesOneByOne {
     const Real first = (1.0F - rank * power) * (1 / (1 - sizes.xi));
     const Real second = (1.0F - rank * square(power)) * (1 / (1 - 2 * sizes.xi));
     const float unit = sizes.gain / (1 - SizeLaw::least_rank);
-    const Vec2<Real> moments{max((first - (1.0F - rank)) * unit, 0.0F),
-                             max((second - 2.0F * first + (1.0F - rank)) * (unit * sizes.gain), 0.0F)};
+    const Vec2<Real> moments{
+        max((first - (1.0F - rank)) * unit, 0.0F),
+        max((second - 2.0F * first + (1.0F - rank)) * (unit * sizes.gain), 0.0F)};
     return select(rank < 1.0F, moments, {0.0F, 0.0F});
   }
 

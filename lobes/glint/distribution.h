@@ -45,8 +45,8 @@ struct GlintNormals {
 
   template <class Real>
   GLINTKIT_INLINE HuedNdf<Real> textured_ndf(const Vec2<Real>& uv, const Footprint<Real>& footprint,
-                                        const Directions<Real>& d,
-                                        const NdfOptions<Real>& options) const {
+                                             const Directions<Real>& d,
+                                             const NdfOptions<Real>& options) const {
     const Local<Real> local{
         *this, {glint.alpha.x, glint.alpha.y}, glint.log_density, glint.relative_area};
     const HuedNdf<Real> ndf =

@@ -47,8 +47,8 @@ struct SmoothNormals {
   }
 
   template <class Real>
-  GLINTKIT_INLINE Real value(Quantity quantity,
-                             const Vec2<Real>& /*uv*/, const Footprint<Real>& /*footprint*/,
+  GLINTKIT_INLINE Real value(Quantity quantity, const Vec2<Real>& /*uv*/,
+                             const Footprint<Real>& /*footprint*/,
                              const Directions<Real>& d) const {
     const Microfacets<Slopes<Real>, Real> lobe{{{alpha.x, alpha.y}}, Masking::smith};
     return lobe.ndf(d) * (quantity == Quantity::brdf ? lobe.visibility(d) : Real(1.0F)) + d.taint;

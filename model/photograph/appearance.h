@@ -21,7 +21,7 @@ struct DrawnTexture {
   /// density_spread. For a pattern: its peak octave and its breadth.
   std::array<float, 3> values;
   float glint_angle_deg = 1;
-  float lamp_radius_deg = 0;  // of a flat disc, from the sample's middle
+  float lamp_radius_deg = 0;   // of a flat disc, from the sample's middle
   bool is_one_by_one = false;  // flakes as they are defined, and not as the lobe approximates them
   bool with_hues = false;
   int replicate = 0;  // chooses the sparkles and the noise

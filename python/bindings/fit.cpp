@@ -83,7 +83,8 @@ py::dict describe(const FittedPhotograph& p) {
 py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
                          const std::string& device, py::handle progress,
                          const std::map<std::string, std::pair<double, double>>& ranges,
-                         std::optional<bool> anisotropic, std::optional<double> coat_index, const std::string& model, bool is_calibrated) {
+                         std::optional<bool> anisotropic, std::optional<double> coat_index,
+                         const std::string& model, bool is_calibrated) {
   Capture capture;
   for (const py::handle photograph : photographs) {
     capture.push_back(photograph_of(photograph));
@@ -119,7 +120,8 @@ py::dict fit_photographs(const py::sequence& photographs, const LutHandle& lut,
       arg("parameters") = describe(result.parameters), arg("colors") = describe(result.colors),
       arg("undetermined") = result.undetermined, arg("warnings") = result.warnings,
       arg("misfit") = number(result.misfit), arg("lobe_reach_deg") = number(result.lobe_reach_deg),
-      arg("photographs") = described, arg("model") = name_of(result.model), arg("models") = models, arg("likeness") = describe(result.likeness), arg("blemishes") = blemishes,
+      arg("photographs") = described, arg("model") = name_of(result.model), arg("models") = models,
+      arg("likeness") = describe(result.likeness), arg("blemishes") = blemishes,
       arg("device") = result.device);
 }
 
@@ -141,10 +143,11 @@ void bind_fit(py::module_& module) {
                             std::make_shared<PictureModel>(std::bit_cast<PictureModel>(bytes))};
                       }));
   module.def("fit", fit_photographs);
-  module.def("flash_picture", [](int width, int height, double fov_deg, double alpha,
-                                 double log_density, double blur, int seed, std::optional<double> density) {
-    return flash_picture({width, height, fov_deg, alpha, log_density, blur, seed, density});
-  });
+  module.def(
+      "flash_picture", [](int width, int height, double fov_deg, double alpha, double log_density,
+                          double blur, int seed, std::optional<double> density) {
+        return flash_picture({width, height, fov_deg, alpha, log_density, blur, seed, density});
+      });
 }
 
 }  // namespace glintkit::detail::bindings

@@ -16,8 +16,8 @@ constexpr double hopeless_gap = 100;
 
 /// The search has these. Any other is added once it is clearly needed.
 Terms likely_terms(const FitProblem& problem) {
-  return Terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing, Term::tone}.with(
-      Term::falloff, problem.has_display_encoding);
+  return Terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing, Term::tone}
+      .with(Term::falloff, problem.has_display_encoding);
 }
 
 Solution roughly(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& start,
@@ -75,7 +75,6 @@ class Standings {
     errors_.emplace(moments_, pooled / std::sqrt(pooled.cols()));
     std::ranges::stable_sort(solutions_, {},
                              [&](const Solution& solution) { return solution.score_by(*errors_); });
-    if (std::getenv("FITSCORE")) { std::printf("["); for (auto& s : solutions_) std::printf("%d:%.0f ", int(s.hypothesis.model), gap(s)); std::printf("]"); } // DEBUG
   }
 
   const Moments& moments_;
@@ -83,7 +82,8 @@ class Standings {
   std::optional<ErrorModel> errors_;
 };
 
-Standings rough_standings(const Moments& moments, const VectorXd& start, const StageReport& report) {
+Standings rough_standings(const Moments& moments, const VectorXd& start,
+                          const StageReport& report) {
   const FitProblem& problem = moments.problem();
   Standings standings(moments);
   const auto enter = [&](const Hypothesis& hypothesis) {
@@ -147,7 +147,8 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
       continue;
     }
     Solution& own = contest.solutions[name_of(entry)] = has_sparkle(best) ? entry : best;
-    const bool must_lose_tail = name_of(entry) == GlintModelName::glint && name_of(own) != name_of(entry);
+    const bool must_lose_tail =
+        name_of(entry) == GlintModelName::glint && name_of(own) != name_of(entry);
     if (must_lose_tail) {
       own.hypothesis = own.hypothesis.without(Term::tail);
       own.x = with_lobes_of(problem, own.hypothesis, own.x);
@@ -163,8 +164,8 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
     Hypothesis buried = apparent.hypothesis;
     buried.is_buried = true;
     const double alpha = parameters.get(apparent.x, problem.paint.alpha);
-    const VectorXd x =
-        parameters.with(apparent.x, problem.paint.buried_alpha, alpha / *problem.options.coat_index);
+    const VectorXd x = parameters.with(apparent.x, problem.paint.buried_alpha,
+                                       alpha / *problem.options.coat_index);
     contest.buried = settle(moments, roughly(moments, buried, x), fine_budget);
   }
   return contest;

@@ -36,8 +36,9 @@ Redundancy redundancy_of(Kind kind) {
   }
 }
 
-/// What no replicate shows: a lens's astigmatism; a phone's own processing; and under a distant light,
-/// which sees one slope alone, the grain of a Glint's LUT and the error of a coat's shading there.
+/// What no replicate shows: a lens's astigmatism; a phone's own processing; and under a distant
+/// light, which sees one slope alone, the grain of a Glint's LUT and the error of a coat's shading
+/// there.
 double fixed_error(const Statistic& statistic, const Photograph& photograph, bool is_narrow) {
   if (statistic.kind == Kind::direction) {
     return 0.04;
@@ -70,7 +71,11 @@ VectorXd least_variances(const Moments& moments) {
 }  // namespace
 
 ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
-    : floor_(least_variances(moments)), chance_(floor_.size()), shared_chance_(floor_.size()), redundancy_(floor_.size()), is_excusable_(floor_.size()) {
+    : floor_(least_variances(moments)),
+      chance_(floor_.size()),
+      shared_chance_(floor_.size()),
+      redundancy_(floor_.size()),
+      is_excusable_(floor_.size()) {
   const std::vector<Statistic>& statistics = moments.statistics();
   const VectorXd variances = deviations.rowwise().squaredNorm() + floor_;
   const auto family = [&](Index i) {
@@ -88,7 +93,8 @@ ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
                      max(variances[i] / 2, floor_[i]));
     const Redundancy redundancy = redundancy_of(statistics[i].kind);
     redundancy_[i] = redundancy.of_faults;
-    shared_chance_[i] = redundancy.of_chance * (chance_[i] - floor_[i]) + redundancy.of_faults * floor_[i];
+    shared_chance_[i] =
+        redundancy.of_chance * (chance_[i] - floor_[i]) + redundancy.of_faults * floor_[i];
     is_excusable_[i] = statistics[i].kind != Kind::direction;
     if (!is_excusable_[i]) {
       continue;
@@ -129,7 +135,8 @@ VectorXd ErrorModel::excess(const VectorXd& residuals) const {
 
 ArrayXd ErrorModel::own_excess(const VectorXd& residuals) const {
   const ArrayXd shared = excess(residuals);
-  return shared * (freedom + residuals.array().square() / (chance_.array() + shared)) / (freedom + 1);
+  return shared * (freedom + residuals.array().square() / (chance_.array() + shared)) /
+         (freedom + 1);
 }
 
 VectorXd ErrorModel::unseen_variances(const VectorXd& residuals) const {

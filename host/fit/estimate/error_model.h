@@ -17,8 +17,8 @@ class ErrorModel {
   static VectorXd rough_weights(const Moments& moments);
 
   /// The variance of each statistic that replicates do not show. A family, which is one kind in one
-  /// photograph, has as much as its residuals call for. Without it, a real photograph's fit would be
-  /// ruled by whatever the model lacks and measures most precisely.
+  /// photograph, has as much as its residuals call for. Without it, a real photograph's fit would
+  /// be ruled by whatever the model lacks and measures most precisely.
   VectorXd unseen_variances(const VectorXd& residuals) const;
 
   /// One over each statistic's standard deviation, with that allowance.
@@ -37,8 +37,8 @@ class ErrorModel {
   Eigen::ArrayXd own_excess(const VectorXd& residuals) const;
 
   VectorXd floor_, chance_;  // variances; the second includes the first
-  VectorXd shared_chance_;  // more, for statistics that move together
-  VectorXd redundancy_;  // of their faults
+  VectorXd shared_chance_;   // more, for statistics that move together
+  VectorXd redundancy_;      // of their faults
   /// Flakes have no direction, so one is never put down to a fault of the model.
   Eigen::ArrayX<bool> is_excusable_;
   std::vector<std::pair<Eigen::Index, Eigen::Index>> families_;  // first member, and how many

@@ -1,9 +1,5 @@
 #include "host/fit/estimate/estimate.h"
 
-#include <cstdio> // DEBUG
-#include <chrono> // DEBUG
-#include <fstream> // DEBUG
-
 namespace glintkit::detail {
 namespace {
 
@@ -33,7 +29,8 @@ class Descent {
   }
 
   VectorXd from(const VectorXd& x, const Bounds& bounds, const LeastSquaresOptions& options) const {
-    return minimize([this](const MatrixXd& points) { return residuals(points); }, x, bounds, options)
+    return minimize([this](const MatrixXd& points) { return residuals(points); }, x, bounds,
+                    options)
         .x;
   }
 
@@ -52,8 +49,8 @@ class Descent {
   VectorXd anchor_, weights_, target_;
 };
 
-/// Checks a linear step on small renders, and follows the curves that it missed. Other sparkles would
-/// only add noise to those, so the parameters that draw them keep their step.
+/// Checks a linear step on small renders, and follows the curves that it missed. Other sparkles
+/// would only add noise to those, so the parameters that draw them keep their step.
 class StepCheck {
  public:
   StepCheck(const Moments& moments, const Solution& step, const VectorXd& weights)
@@ -109,7 +106,8 @@ Solution search(const Moments& moments, const Hypothesis& hypothesis, const Vect
       hypothesis, start, [](const Parameter& parameter) { return parameter.role != Role::pose; });
   constexpr LeastSquaresOptions options{.tolerance = 3, .max_iterations = 12};
   VectorXd x = descent.from(descent.best_of(model.texture_starts(start)), bounds, options);
-  // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it back.
+  // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it
+  // back.
   if (const VectorXd coated = descent.best_of(model.coat_starts(x)); coated != x) {
     x = descent.from(coated, bounds, options);
   }
@@ -129,15 +127,6 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
     // Dropping a term is a move too, although it gains nothing.
     const double moved = step.dot(normal.matrix * step);
     solution = {hypothesis, x, linear, moved < least_gain * cost + 1, linear->residuals(x)};
-    if (std::getenv("FITDUMP") && budget.effort.replicates > 20 && round == 1) { Linearization big(moments, hypothesis, x, {160, 8, 48}); const Bounds b = parameters.bounds(hypothesis, x); std::ofstream f(std::getenv("FITDUMP")); for (int i = 0; i < x.size(); ++i) if (b.low[i] < b.high[i]) f << (parameters.list()[i].name.empty() ? "n" + std::to_string(i) : parameters.list()[i].name) << ":" << parameters.list()[i].step << ":" << parameters.prior_weights()[i] << " "; f << "\n"; for (int r = 0; r < big.jacobian.rows(); ++r) { const Statistic& s = moments.statistics()[r]; f << int(s.kind) << " " << s.scale << " " << s.first_ring << " " << s.part << " " << big.renders.difference[r]; for (auto* j : {&big.jacobian, &linear->jacobian}) for (int i = 0; i < x.size(); ++i) if (b.low[i] < b.high[i]) f << " " << (*j)(r, i); f << " " << big.renders.deviations.row(r) << "\n"; } } // DEBUG
-    if (std::getenv("FITLOG")) { // DEBUG
-      static auto t0 = std::chrono::steady_clock::now(); // DEBUG
-      std::printf("%.2f model %d round %d reps %d cost %.1f moved %.1f score %.1f misfit %.1f terms ", std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(), int(hypothesis.model), round, budget.effort.replicates, cost, moved, solution.score_by(linear->errors), linear->errors.misfit(linear->renders.difference)); // DEBUG
-      for (Term t : parameters.open_terms(hypothesis)) if (hypothesis.terms.has(t)) std::printf("%c", "-ctsTPSfaokmp"[int(t)]); // DEBUG
-      for (Handle h{0}; const Parameter& p : parameters.list()) { if (p.belongs_to(hypothesis) && !p.is_held() && (abs(step[h.index]) > 2 || p.is_drawn || p.name == "alpha")) std::printf(" %s=%.4g", p.name.empty() ? std::to_string(h.index).c_str() : p.name.c_str(), parameters.get(x, h)); ++h.index; } // DEBUG
-      if (std::getenv("FITLOG")[0] == '2' && budget.effort.replicates > 20) { const VectorXd r = linear->residuals(x), sd = linear->renders.deviations.rowwise().norm(); int last = -1; for (int i = 0; i < r.size(); ++i) { const Statistic& s = moments.statistics()[i]; int key = int(s.kind) * 100 + s.scale * 10 + (int(s.kind) == 1 ? 0 : s.part); if (key != last) std::printf("\n%s L%d:", std::array{"bright","sector","hue   ","contr ","ratio ","gaps  ","tails ","skew  ","power ","direc ","colcon","sphue "}[int(s.kind)], s.scale); last = key; if (int(s.kind) != 1) std::printf(" %+.3f(%+.0f)", r[i], r[i] / sd[i]); } } // DEBUG
-      std::printf("\n"); std::fflush(stdout); // DEBUG
-    } // DEBUG
     const StepCheck check(moments, solution, normal.weights);
     if (!solution.is_settled || check.bend() > least_gain * cost / 2) {
       solution.x = check.descended(cost / 50);

@@ -3,8 +3,8 @@
 namespace glintkit::detail {
 namespace {
 
-/// Any error in a Jacobian passes for information. So what acts smoothly takes short steps, and what
-/// draws other sparkles takes long ones, on more patterns.
+/// Any error in a Jacobian passes for information. So what acts smoothly takes short steps, and
+/// what draws other sparkles takes long ones, on more patterns.
 MatrixXd jacobian_of(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& x,
                      const Effort& effort) {
   const Parameters& parameters = moments.problem().parameters;

@@ -59,8 +59,8 @@ void Moments::observe(Backend& backend, const VectorXd& x, std::size_t photograp
 }
 
 template <class Appearances>
-MatrixXd Moments::simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulator> View::* size, Eigen::Index columns,
-                           Appearances appearances) const {
+MatrixXd Moments::simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulator> View::* size,
+                           Eigen::Index columns, Appearances appearances) const {
   MatrixXd values(observed_.size(), columns);
   for (std::size_t photograph = 0; const View& view : views_) {
     tick_();
@@ -82,7 +82,8 @@ MatrixXd Moments::simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulat
     }
   }
   // A pattern may run in any direction, and is drawn without one.
-  const bool is_patterned = hypothesis.model == TextureModel::pattern && hypothesis.terms.has(Term::pattern);
+  const bool is_patterned =
+      hypothesis.model == TextureModel::pattern && hypothesis.terms.has(Term::pattern);
   for (Eigen::Index i = 0; is_patterned && i < values.rows(); ++i) {
     if (statistics_[i].kind == Statistic::Kind::direction) {
       values.row(i).setConstant(observed_[i]);

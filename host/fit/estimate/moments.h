@@ -47,8 +47,8 @@ class Moments {
   void observe(Backend& backend, const VectorXd& x, std::size_t photograph);
   /// `appearances(photograph)` gives a column's each.
   template <class Appearances>
-  MatrixXd simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulator> View::* size, Eigen::Index columns,
-                    Appearances appearances) const;
+  MatrixXd simulate(const Hypothesis& hypothesis, std::unique_ptr<Simulator> View::* size,
+                    Eigen::Index columns, Appearances appearances) const;
 
   const FitProblem& problem_;
   std::function<void()> tick_;

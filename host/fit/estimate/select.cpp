@@ -3,7 +3,8 @@
 namespace glintkit::detail {
 namespace {
 
-/// A term of one parameter must stand about three and a half standard deviations clear.
+/// Were the statistics independent, a term of one parameter would have to stand three and a half
+/// standard deviations clear.
 constexpr double term_penalty = 10, parameter_penalty = 2;
 /// A texture must stand clear of the luck of the renders that it is scored on. A pattern must stand
 /// clearer, since it is free to mimic whatever a real paint has besides its flakes.
@@ -18,10 +19,13 @@ double score(const ErrorModel& errors, const VectorXd& residuals, const Paramete
   const Bounds bounds = parameters.bounds(hypothesis, x);
   const auto terms = std::ranges::count_if(parameters.open_terms(hypothesis),
                                            [&](Term term) { return hypothesis.terms.has(term); });
-  const double texture = hypothesis.model != TextureModel::pattern ? sparkle_penalty : hypothesis.terms.has(Term::pattern) ? pattern_penalty : 0;
+  const double texture = hypothesis.model != TextureModel::pattern ? sparkle_penalty
+                         : hypothesis.terms.has(Term::pattern)     ? pattern_penalty
+                                                                   : 0;
   return texture + errors.deviance(residuals) + parameters.prior_cost(x) +
          term_penalty * static_cast<double>(terms) +
-         parameter_penalty * static_cast<double>((bounds.low.array() < bounds.high.array()).count());
+         parameter_penalty *
+             static_cast<double>((bounds.low.array() < bounds.high.array()).count());
 }
 
 Hypothesis select_terms(const Linearization& linear, const Hypothesis& hypothesis) {

@@ -12,8 +12,8 @@ constexpr double ellipse_evidence = 25;
 
 enum class Freed : std::uint8_t { lobes, highlights, shape };
 
-/// Each of those frees the ones before it too. Block means cannot tell the camera from the paint, or
-/// a coat from the other lobes away from its highlight.
+/// Each of those frees the ones before it too. Block means cannot tell the camera from the paint,
+/// or a coat from the other lobes away from its highlight.
 Bounds bounds_of(const FitProblem& problem, const Hypothesis& hypothesis, const VectorXd& x,
                  Freed freed) {
   const Parameters& parameters = problem.parameters;
@@ -21,8 +21,8 @@ Bounds bounds_of(const FitProblem& problem, const Hypothesis& hypothesis, const 
   return parameters.bounds(hypothesis, x, [&](const Parameter& own) {
     const auto is = [&](Handle handle) { return &own == &parameters[handle]; };
     if (own.role == Role::pose) {
-      return freed >= (is(paint.anisotropy) || is(paint.direction_deg) ? Freed::shape
-                                                                       : Freed::highlights);
+      return freed >=
+             (is(paint.anisotropy) || is(paint.direction_deg) ? Freed::shape : Freed::highlights);
     }
     return own.role == Role::mean &&
            (own.term == Term::always || own.term == Term::coat || own.term == Term::tail) &&
@@ -89,8 +89,9 @@ class StartSearch {
     if (!is_shape_given()) {  // the longer axis is x
       const double ratio = parameters_.get(found.x, paint_.anisotropy);
       const double turned = parameters_.get(found.x, paint_.direction_deg) + (ratio < 1 ? 90 : 0);
-      found.x = parameters_.with(parameters_.with(found.x, paint_.anisotropy, max(ratio, 1 / ratio)),
-                                 paint_.direction_deg, std::remainder(turned, 180));
+      found.x =
+          parameters_.with(parameters_.with(found.x, paint_.anisotropy, max(ratio, 1 / ratio)),
+                           paint_.direction_deg, std::remainder(turned, 180));
     }
     return found;
   }

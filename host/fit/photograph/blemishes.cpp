@@ -15,7 +15,8 @@ constexpr double most_blemished = 0.25;
 int shorter_side(const Frame& frame) { return std::min(frame.window.width, frame.window.height); }
 
 /// A coat's highlight, or a narrow lobe, is the largest speck where a highlight could be.
-void spare_highlight(std::vector<Spot>& dust, const Luminance& luminance, const Frame& frame, const Geometry& geometry, bool has_free_pose) {
+void spare_highlight(std::vector<Spot>& dust, const Luminance& luminance, const Frame& frame,
+                     const Geometry& geometry, bool has_free_pose) {
   if (dust.empty()) {
     return;
   }
@@ -84,8 +85,7 @@ void Blemishes::leave_out_dust_and_scratches(Luminance& luminance, const Frame& 
   // On the coarsest level, a brushed paint's whole lobe is a line.
   for (const PyramidLevel& level :
        std::span(levels).first(std::max<std::size_t>(levels.size() - 1, 1))) {
-    std::ranges::for_each(find_scratches(full, level, specks.sparkle_width(), geometry),
-                          leave_out);
+    std::ranges::for_each(find_scratches(full, level, specks.sparkle_width(), geometry), leave_out);
   }
   const bool has_scratch = !found.empty();
 

@@ -12,8 +12,8 @@ constexpr float least_step = 1.6F;
 constexpr std::size_t least_blocks = 8;
 /// Of an area's border. The rings of a narrow lobe border one another, and so have less.
 constexpr double least_border_with_sample = 0.7;
-/// The share of an area's blocks that are level with all around them. A scratch has none, and nor has
-/// a cluster of sparkles.
+/// The share of an area's blocks that are level with all around them. A scratch has none, and nor
+/// has a cluster of sparkles.
 constexpr double least_calm_share = 0.2;
 constexpr float calm_step = 1.15F;
 
@@ -52,8 +52,9 @@ class BlockGrid {
     return luminance<float>({red, green, blue});
   }
   Rectangle rectangle(int block, int rim = 0) const {
-    return {window_.x + (block % columns_ - rim) * side_, window_.y + (block / columns_ - rim) * side_,
-            (1 + 2 * rim) * side_, (1 + 2 * rim) * side_};
+    return {window_.x + (block % columns_ - rim) * side_,
+            window_.y + (block / columns_ - rim) * side_, (1 + 2 * rim) * side_,
+            (1 + 2 * rim) * side_};
   }
 
   template <class Visit>

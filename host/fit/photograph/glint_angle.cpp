@@ -38,8 +38,9 @@ std::array<Eigen::Array4d, patches> covariances(const PreparedPhotograph& first,
                                                 const PreparedPhotograph& second) {
   const Rectangle& window = first.frame.window;
   const int width = first.frame.width, lag = static_cast<int>(2 * first.frame.max_blur);
-  const BlockMap background = block_medians(first.luminance.pixels, width, first.frame.height,
-                                            std::max(std::min(window.width, window.height) / 16, 8));
+  const BlockMap background =
+      block_medians(first.luminance.pixels, width, first.frame.height,
+                    std::max(std::min(window.width, window.height) / 16, 8));
   std::array<Eigen::Array4d, patches> sums;
   parallel_for_each(patches, 1, [&](std::int64_t patch) {
     const auto [row, column] = std::div(static_cast<int>(patch), patches_a_side);

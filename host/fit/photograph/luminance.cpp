@@ -68,7 +68,8 @@ Luminance luminance_of(const Photograph& photograph) {
           "a photograph has one or three values for each pixel");
   require(photograph.mask.empty() || std::ssize(photograph.mask) == size,
           "a mask has one value for each pixel");
-  Luminance result{.pixels = std::vector<float>(size, NAN), .masked_pixels = std::ranges::count(photograph.mask, 0)};
+  Luminance result{.pixels = std::vector<float>(size, NAN),
+                   .masked_pixels = std::ranges::count(photograph.mask, 0)};
   const std::int64_t used = size - result.masked_pixels;
   require(used >= least_pixels, "the mask and region leave ", used, " pixels, but a fit needs ",
           least_pixels);
@@ -98,8 +99,10 @@ Luminance luminance_of(const Photograph& photograph) {
   const bool is_even =
       std::isinf(std::ranges::min(levels)) &&
       std::reduce(by_brightest.begin() + bin_of(ceiling / 2), by_brightest.end()) > used / 2;
-  ceiling = is_even ? 2 * ceiling : lowered_to_plateau(ceiling, by_brightest, used, result.hot_pixels);
-  result.channel_whites = Vec3<float>{1 / gains.x, 1 / gains.y, 1 / gains.z} * (ceiling * clip_margin);
+  ceiling =
+      is_even ? 2 * ceiling : lowered_to_plateau(ceiling, by_brightest, used, result.hot_pixels);
+  result.channel_whites =
+      Vec3<float>{1 / gains.x, 1 / gains.y, 1 / gains.z} * (ceiling * clip_margin);
   result.white = luminance(result.channel_whites);
 
   std::atomic<std::int64_t> whites = 0;

@@ -12,9 +12,9 @@ namespace glintkit::detail {
 
 /// Which of a photograph's pixels are in use, where they clip, and their luminance once clipped.
 struct Luminance {
-  std::vector<float> pixels;  // NaN where the photograph is masked or not finite
+  std::vector<float> pixels;   // NaN where the photograph is masked or not finite
   Vec3<float> channel_whites;  // the levels at which both photograph and renders are clipped
-  float white;  // their luminance
+  float white;                 // their luminance
   std::int64_t masked_pixels;
   std::int64_t non_finite_pixels;
   std::int64_t hot_pixels;  // above the level at which others clip; they count as clipped

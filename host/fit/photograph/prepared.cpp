@@ -98,7 +98,9 @@ Vec2<float> centre_above(const std::vector<Block>& blocks, double threshold) {
 }  // namespace
 
 PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur)
-    : given(photograph), luminance(luminance_of(photograph)), geometry(geometry_of(photograph.rig)) {
+    : given(photograph),
+      luminance(luminance_of(photograph)),
+      geometry(geometry_of(photograph.rig)) {
   const Rig& rig = photograph.rig;
   const double widest = max(std::max(rig.width, rig.height) / 400.0, max(blur, 5.0));
   frame = {rig.width, rig.height, photograph.channels,
@@ -118,7 +120,8 @@ PreparedPhotograph::PreparedPhotograph(const Photograph& photograph, double blur
   };
   blemishes.leave_out_foreign_areas(photograph, luminance, frame);
   survey();
-  blemishes.leave_out_dust_and_scratches(luminance, frame, geometry, rig.has_free_pose(), brightest);
+  blemishes.leave_out_dust_and_scratches(luminance, frame, geometry, rig.has_free_pose(),
+                                         brightest);
   if (!blemishes.pixels.empty()) {
     survey();
   }

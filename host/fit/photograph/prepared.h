@@ -14,7 +14,7 @@ struct Block {
   Vec2<float> centre;
   double pixels;
   double luminance;
-  double clipped;  // the share that is, in any channel
+  double clipped;    // the share that is, in any channel
   double roughness;  // the fine contrast along its middle row
   Vec3<double> rgb;
 };
@@ -23,8 +23,8 @@ struct PreparedPhotograph {
   const Photograph& given;
   Luminance luminance;
   Blemishes blemishes;           // NaN in the luminance, as masked pixels are
-  Geometry geometry;  // as the rig has it
-  Frame frame;  // with a window on the pixels in use
+  Geometry geometry;             // as the rig has it
+  Frame frame;                   // with a window on the pixels in use
   std::vector<Block> blocks;     // small near the highlight, large far from it
   Vec2<float> brightest;         // where
   double dark, typical, bright;  // quantiles of the mean brightness

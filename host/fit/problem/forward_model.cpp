@@ -105,22 +105,22 @@ Appearance ForwardModel::appearance(const VectorXd& x, std::size_t photograph,
   const int index = static_cast<int>(photograph);
   drawn.replicate = 101 + 997 * index + replicate * (2 * index + 1);
   const bool is_pattern = hypothesis_.model == TextureModel::pattern;
-  return {drawn.geometry,
-          {drawn.lobe, colored(exposure * get(x, paint_.flake_brightness), paint_.flake_color),
-           colored(exposure * get(x, paint_.diffuse), paint_.base_color),
-           colored(exposure * get(x, paint_.ambient), paint_.base_color),
-           colored(1, paint_.coat_color),
-           single(exposure * coat(x) * problem_.coat_unit() / coat_f0), single(coat_alpha(x)),
-           value(paint_.coat_shading)},
-          drawn,
-          {is_pattern ? 0.0F : 1.0F, value(paint_.pattern_in_lobe), value(paint_.pattern_in_base),
-           value(paint_.tint)},
-          {value(own.blur), value(own.blur) * value(own.corner_blur), value(own.skirt)},
-          {inverse_sqrt(1 - value(own.falloff)) - 1, value(own.shot_noise), value(own.read_noise),
-           prepared.frame.channels == 3 ? value(own.color_noise) : 0, value(own.mosaic),
-           value(own.tone_contrast), value(own.tone_shoulder), prepared.luminance.channel_whites},
-          {value(own.sharpening_px), value(own.sharpening), value(own.denoising),
-           value(own.chroma_smoothing)}};
+  return {
+      drawn.geometry,
+      {drawn.lobe, colored(exposure * get(x, paint_.flake_brightness), paint_.flake_color),
+       colored(exposure * get(x, paint_.diffuse), paint_.base_color),
+       colored(exposure * get(x, paint_.ambient), paint_.base_color), colored(1, paint_.coat_color),
+       single(exposure * coat(x) * problem_.coat_unit() / coat_f0), single(coat_alpha(x)),
+       value(paint_.coat_shading)},
+      drawn,
+      {is_pattern ? 0.0F : 1.0F, value(paint_.pattern_in_lobe), value(paint_.pattern_in_base),
+       value(paint_.tint)},
+      {value(own.blur), value(own.blur) * value(own.corner_blur), value(own.skirt)},
+      {inverse_sqrt(1 - value(own.falloff)) - 1, value(own.shot_noise), value(own.read_noise),
+       prepared.frame.channels == 3 ? value(own.color_noise) : 0, value(own.mosaic),
+       value(own.tone_contrast), value(own.tone_shoulder), prepared.luminance.channel_whites},
+      {value(own.sharpening_px), value(own.sharpening), value(own.denoising),
+       value(own.chroma_smoothing)}};
 }
 
 Appearance ForwardModel::appearance_near(const Appearance& anchor, const VectorXd& x,
@@ -204,7 +204,8 @@ std::vector<Output> ForwardModel::outputs() const {
   };
   for (Handle handle{0}; const Parameter& parameter : problem_.parameters.list()) {
     if (!parameter.name.empty() && parameter.belongs_to(hypothesis_)) {
-      add(parameter.name, [this, handle](const VectorXd& x) { return get(x, handle); },
+      add(
+          parameter.name, [this, handle](const VectorXd& x) { return get(x, handle); },
           handle.index == paint_.tint.index);
     }
     ++handle.index;
@@ -238,12 +239,16 @@ std::vector<Output> ForwardModel::outputs() const {
   const std::array lobes{std::pair{"flake_", paint_.flake_color},
                          std::pair{"base_", paint_.base_color},
                          std::pair{"coat_", paint_.coat_color}};
-  const std::array channels{std::pair{"red", &Vec3<double>::x}, std::pair{"green", &Vec3<double>::y},
+  const std::array channels{std::pair{"red", &Vec3<double>::x},
+                            std::pair{"green", &Vec3<double>::y},
                             std::pair{"blue", &Vec3<double>::z}};
   for (const auto& lobe : std::span(lobes).first(problem_.is_in_color ? 3 : 0)) {
     for (const auto& channel : channels) {
-      add(std::string(lobe.first) + channel.first,
-          [this, lobe, channel](const VectorXd& x) { return color(x, lobe.second).*channel.second; },
+      add(
+          std::string(lobe.first) + channel.first,
+          [this, lobe, channel](const VectorXd& x) {
+            return color(x, lobe.second).*channel.second;
+          },
           true);
     }
   }

@@ -56,7 +56,7 @@ VectorXd damped_step(const MatrixXd& slopes, const VectorXd& residual, double da
 }  // namespace
 
 VectorXd minimize_quadratic(const MatrixXd& matrix, const VectorXd& downhill, const Bounds& box) {
-  constexpr int most_releases = 4;
+  constexpr int most_releases = 16;
   VectorXd x = box.clamped(VectorXd::Zero(downhill.size()));
   std::vector<Index> free;
   for (int release = 0; release < most_releases; ++release) {

@@ -53,8 +53,7 @@ VectorXd Parameters::with(VectorXd x, Handle handle, double value) const {
 VectorXd Parameters::within(const Hypothesis& hypothesis, VectorXd x) const {
   for (Eigen::Index i = 0; i < x.size(); ++i) {
     const Term term = list_[i].term;
-    const bool is_absent =
-        term != Term::always && !hypothesis.terms.has(term);
+    const bool is_absent = term != Term::always && !hypothesis.terms.has(term);
     if (is_absent || list_[i].is_held() || !list_[i].belongs_to(hypothesis)) {
       x[i] = start_[i];
     }
@@ -68,7 +67,7 @@ Bounds Parameters::bounds(const Hypothesis& hypothesis, const VectorXd& x) const
   for (Eigen::Index i = 0; i < x.size(); ++i) {
     const Parameter& own = list_[i];
     if (own.belongs_to(hypothesis) &&
- (own.term == Term::always || hypothesis.terms.has(own.term))) {
+        (own.term == Term::always || hypothesis.terms.has(own.term))) {
       bounds.low[i] = own.coordinate(own.low);
       bounds.high[i] = own.coordinate(own.high);
     }
@@ -90,7 +89,8 @@ std::vector<Term> Parameters::open_terms(const Hypothesis& hypothesis) const {
   std::vector<Term> terms;
   for (const Parameter& own : list_) {
     if (own.term != Term::always && !own.is_held() && own.belongs_to(hypothesis) &&
-        !hypothesis.barred.has(own.term) && own.term != Term::pattern && std::ranges::count(terms, own.term) == 0) {
+        !hypothesis.barred.has(own.term) && own.term != Term::pattern &&
+        std::ranges::count(terms, own.term) == 0) {
       terms.push_back(own.term);
     }
   }

@@ -1,4 +1,5 @@
-// The vector of parameters, the optimiser's coordinates for it, and which of them a hypothesis frees.
+// The vector of parameters, the optimiser's coordinates for it, and which of them a hypothesis
+// frees.
 #pragma once
 
 #include <glintkit/fit.h>
@@ -76,7 +77,8 @@ struct Hypothesis {
 
   Hypothesis with(const Terms& others) const { return {model, others, barred, is_buried}; }
   Hypothesis without(Term term) const {
- return {model, terms.with(term, false), barred.with(term, true), is_buried}; }
+    return {model, terms.with(term, false), barred.with(term, true), is_buried};
+  }
 };
 
 struct Parameter {
@@ -126,7 +128,8 @@ class Parameters {
 
   /// x with the terms that the hypothesis lacks at their starts.
   VectorXd within(const Hypothesis& hypothesis, VectorXd x) const;
-  /// The ranges of the parameters that the hypothesis frees. The others stay where `within` has them.
+  /// The ranges of the parameters that the hypothesis frees. The others stay where `within` has
+  /// them.
   Bounds bounds(const Hypothesis& hypothesis, const VectorXd& x) const;
   /// Of those, only the ones that `test` accepts stay free.
   template <class Test>

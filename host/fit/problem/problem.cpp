@@ -168,35 +168,38 @@ void FitProblem::add_photograph(std::size_t index) {
       add({"exposure", Role::mean, exposure / room, exposure * room, 0.03, 0, exposure, error},
           index, Range{1e-20, 1e20});
 
-  // Without a fair offset, one of the two could sink so low that it never came back.
+  // Their coordinates are nearly linear, or one could sink so low that it never came back.
   const double typical = prepared.typical, variance = square(prepared.noise_ceiling * typical);
-  own.shot_noise = add({"shot_noise", Role::texture, 0, typical, 0.1, 0.05 * variance / typical,
+  own.shot_noise = add({"shot_noise", Role::texture, 0, typical, 0.07, 0.7 * variance / typical,
                         0.3 * variance / typical},
                        index, not_negative);
-  own.read_noise = add(squared({"read_noise", Role::texture, 0, typical, 0.1, 0.05 * variance,
+  own.read_noise = add(squared({"read_noise", Role::texture, 0, typical, 0.07, 0.7 * variance,
                                 0.2 * std::sqrt(variance)}),
                        index, not_negative);
 
   const auto camera = static_cast<std::size_t>(in_range("a camera's number", given.camera, 0, 1e6));
   const bool has_color = given.channels == 3, is_processed = given.is_display_encoded;
   // A lens loses about what the cos^4 law gives at its corners, and a telecentric one little.
-  const double corner = std::tan(given.rig.fov_deg.value_or(0) * pi / 360) * std::hypot(1, height / width);
+  const double corner =
+      std::tan(given.rig.fov_deg.value_or(0) * pi / 360) * std::hypot(1, height / width);
   const double likely_falloff = max(0.6 * (1 - 1 / square(1 + square(corner))), 0.1);
-  own.falloff = add_if(!given.is_flat_fielded,
-                       {"falloff", Role::mean, 0, 0.95, 0.03, {}, 0, likely_falloff, Term::falloff}, camera);
+  own.falloff =
+      add_if(!given.is_flat_fielded,
+             {"falloff", Role::mean, 0, 0.95, 0.03, {}, 0, likely_falloff, Term::falloff}, camera);
   own.color_noise =
       add_if(has_color, squared({"color_noise", Role::texture, 0, 6, 0.15, 0.1, 1}), camera);
   const double mosaic = given.is_demosaiced ? 1 : 0;
-  own.mosaic = add_if(
-      has_color, {"mosaic", Role::texture, mosaic, 1, 0.1, {}, mosaic, no_prior, Term::mosaic},
-      camera, Range{0, 1});
+  own.mosaic = add_if(has_color,
+                      {"mosaic", Role::texture, mosaic, 1, 0.1, {}, mosaic, no_prior, Term::mosaic},
+                      camera, Range{0, 1});
   // These priors span what cameras do to their JPEGs.
   const auto processed = [&](const Parameter& row) { return add_if(is_processed, row, camera); };
   own.tone_contrast =
-      add_if(is_processed, {"tone_contrast", Role::mean, 0.7, 1.5, 0.04, 0, 1, 0.1, Term::tone}, camera, Range{0.5, 2});
+      add_if(is_processed, {"tone_contrast", Role::mean, 0.7, 1.5, 0.04, 0, 1, 0.1, Term::tone},
+             camera, Range{0.5, 2});
   own.tone_shoulder = processed({"tone_shoulder", Role::mean, 0, 20, 0.1, 1, 0, 0.8, Term::tone});
   own.sharpening =
-      processed({"sharpening", Role::texture, 0, 5, 0.08, 1, 0, 0.8, Term::processing});
+      processed({"sharpening", Role::texture, -0.8, 5, 0.08, 1, 0, 0.8, Term::processing});
   own.sharpening_px = processed({"sharpening_px", Role::texture, 0.5, Processing::largest_radius,
                                  0.08, 0, 1.2, 0.4, Term::processing});
   own.denoising = processed(
@@ -246,8 +249,15 @@ void FitProblem::add_lobes() {
                          {}, Range{1e-4, 1});
   const double shading = options.coat_index.value_or(1) > 1 ? 1 : 0;
   const double most_shading = options.coat_index || least_cosine > grazing_cosine ? shading : 1;
-  paint.coat_shading = add({"coat_shading", Role::mean, shading, most_shading, 0.1, {}, shading,
-                            no_prior, Term::coat_shading},
+  paint.coat_shading = add({"coat_shading",
+                            Role::mean,
+                            shading,
+                            most_shading,
+                            0.1,
+                            {},
+                            shading,
+                            no_prior,
+                            Term::coat_shading},
                            {}, Range{0, 1});
 
   paint.anisotropy = add({"anisotropy", Role::pose, 0.125, 8, 0.03, 0, 1});
@@ -258,15 +268,17 @@ void FitProblem::add_lobes() {
     return add_if(lobes == users::apparent || options.coat_index,
                   only_of(textures, drawn(row, shows_single_slopes), lobes));
   };
-  paint.alpha =
-      of_lobe(users::textures, {"alpha", Role::mean, least_alpha, 1, 0.03, 0, 0.2}, users::apparent);
-  paint.tail = of_lobe(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2, Term::tail}, users::apparent);
+  paint.alpha = of_lobe(users::textures, {"alpha", Role::mean, least_alpha, 1, 0.03, 0, 0.2},
+                        users::apparent);
+  paint.tail =
+      of_lobe(tailed, {"tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2, Term::tail}, users::apparent);
   if (options.coat_index) {
     check_material_parameter("coat_index", *options.coat_index);
   }
   paint.buried_alpha =
       of_lobe(tailed, {"flake_alpha", Role::mean, least_alpha / 3, 1, 0.03, 0, 0.1}, users::buried);
-  paint.buried_tail = of_lobe(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2}, users::buried);
+  paint.buried_tail =
+      of_lobe(tailed, {"flake_tail", Role::mean, 0, 2, 0.05, {}, 0, 1.2}, users::buried);
 }
 
 void FitProblem::add_colors() {
@@ -296,14 +308,10 @@ void FitProblem::add_blur(std::size_t index) {
   const std::size_t camera = prepared.given.camera;
   // Without this prior, flakes far out of focus would explain any blotchy texture.
   const double in_focus = 0.8 + std::max(prepared.frame.width, prepared.frame.height) / 2500.0;
-  own.blur =
-      add({"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, in_focus, 0.3},
-          index, Range{0.1, LensBlur::largest});
-  own.corner_blur =
-      add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}, camera);
-  own.skirt = add(
-      {"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.25, Term::skirt},
-      camera);
+  own.blur = add({"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, in_focus, 0.3},
+                 index, Range{0.1, LensBlur::largest});
+  own.corner_blur = add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}, camera);
+  own.skirt = add({"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.25, Term::skirt}, camera);
 }
 
 void FitProblem::add_textures() {
@@ -313,8 +321,9 @@ void FitProblem::add_textures() {
   };
   paint.pattern_in_lobe = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
   paint.pattern_in_base = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
-  paint.tint = add_if(is_in_color, squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0,
-                                            no_prior, Term::tint}));
+  paint.tint =
+      add_if(is_in_color,
+             squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0, no_prior, Term::tint}));
   // It is coarser than the blur. Any finer texture is told from flakes only by its direction.
   paint.pattern_octave = of_pattern(drawn({"", Role::texture, 2, 7, 0.15, {}, 3}));
   paint.pattern_breadth = of_pattern(drawn({"", Role::texture, 0.5, 2, 0.1, 0, 1.5, 1}));
@@ -336,8 +345,8 @@ void FitProblem::add_textures() {
   paint.count = of_flakes(
       {"", Role::texture, count_lighting(1e-4), count_lighting(1e6), 0.2, 0, count_lighting(1)});
   paint.size_spread = of_flakes(squared({"size_spread", Role::texture, 0, 5, 0.18, 1, 1, 1.5}));
-  paint.sparkle =
-      of_flakes({"sparkle", Role::texture, 0.03, 1, 0.1, 0, 1, 1, Term::smooth_share}, Range{1e-3, 1});
+  paint.sparkle = of_flakes({"sparkle", Role::texture, 0.03, 1, 0.1, 0, 1, 1, Term::smooth_share},
+                            Range{1e-3, 1});
 
   const auto of_glint = [&](const Parameter& row, Range allowed) {
     return add(only_of(users::glint, drawn(row)), {}, allowed);

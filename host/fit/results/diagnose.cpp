@@ -150,15 +150,17 @@ class Diagnosis {
       }
     }
     if (is_patterned) {
-      conclude(FitStatus::not_flakes,
-               "The sample has a texture that flakes do not explain, as cloth, wood, stone or a "
-               "mottle would, so there is no density.",
-               "If it is flake paint, clean it, focus on the flakes, and light it with a small lamp.");
+      conclude(
+          FitStatus::not_flakes,
+          "The sample has a texture that flakes do not explain, as cloth, wood, stone or a "
+          "mottle would, so there is no density.",
+          "If it is flake paint, clean it, focus on the flakes, and light it with a small lamp.");
     } else {
-      conclude(FitStatus::no_sparkle,
-               "No sparkle shows: any texture is noise. Density has only a lower bound, which holds "
-               "if the sample was in focus.",
-               "Focus on the flakes, move closer, or use a smaller light.");
+      conclude(
+          FitStatus::no_sparkle,
+          "No sparkle shows: any texture is noise. Density has only a lower bound, which holds "
+          "if the sample was in focus.",
+          "Focus on the flakes, move closer, or use a smaller light.");
     }
     for (auto& [name, model] : result_.models) {
       model.parameters["sparkle"] = {0, 0, 0};
@@ -182,8 +184,9 @@ class Diagnosis {
       conclude(FitStatus::undetermined,
                "The capture does not determine density: it is too far out of focus.",
                "Focus on the flakes, and not on the light's reflection.");
-    } else if (is_stuck(density) || (is_glint ? found.high - found.low
-                                              : std::log(found.high / found.low)) > widest_log_interval) {
+    } else if (is_stuck(density) ||
+               (is_glint ? found.high - found.low : std::log(found.high / found.low)) >
+                   widest_log_interval) {
       conclude(FitStatus::undetermined,
                "The capture does not determine density: its sparkle is too faint, or sparser than "
                "the model can draw at this pixel size.",

@@ -14,8 +14,8 @@ struct Findings {
   double least_log_density = NAN;
 };
 
-/// The result has its models' estimates and likeness. This withdraws those that the capture does not
-/// determine, and fills in the rest of it but for the photographs.
+/// The result has its models' estimates and likeness. This withdraws those that the capture does
+/// not determine, and fills in the rest of it but for the photographs.
 void diagnose(FitResult& result, const Findings& findings);
 
 }  // namespace glintkit::detail

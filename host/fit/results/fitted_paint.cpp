@@ -42,7 +42,7 @@ MaterialParameters fitted_paint(const Estimates& parameters, const Estimates& co
   const bool is_flakes = parameters.contains("density");
   const char* density = is_flakes ? "density" : "log_density";
   const bool has_only_a_bound = value(density, -1) < 0 && parameters.contains(density) &&
- !std::isnan(parameters.at(density).low);
+                                !std::isnan(parameters.at(density).low);
   const bool is_smooth = has_only_a_bound || value("sparkle", 1) == 0;
   const double area = is_smooth ? 1 : value("relative_area", 1);
   const auto lobe = [&]() -> Lobe {

@@ -25,9 +25,8 @@ void correct(std::vector<double>& values, const std::string& name, const FitProb
   if (row == corrections.end() || std::ranges::min(values) == std::ranges::max(values)) {
     return;
   }
-  const bool is_processed = problem.has_display_encoding;
   const VectorXd errors = deviates(1, static_cast<int>(values.size()), 4).transpose() *
-                          (is_processed ? row->processed : row->linear);
+                          (problem.has_display_encoding ? row->processed : row->linear);
   for (Eigen::Index i = 0; double& value : values) {
     value = row->is_a_log ? value + errors[i++] : value * std::exp(errors[i++]);
   }

@@ -5,8 +5,8 @@
 
 namespace glintkit::detail {
 
-/// Where the solution would have been, had the photographs' luck been otherwise: one column for each
-/// draw. Without bounds, their covariance is the sandwich's.
+/// Where the solution would have been, had the photographs' luck been otherwise: one column for
+/// each draw. Without bounds, their covariance is the sandwich's.
 MatrixXd draw_solutions(const Linearization& linear, const Hypothesis& hypothesis, int count);
 
 /// Fills in the parameters and the colours.

@@ -74,7 +74,7 @@ std::vector<MatchedStatistic> Match::rows() const {
     const Statistic& s = statistics[i];
     const Rings::Facts facts = facts_of(rings, s);
     const char* name = s.kind == Kind::brightness                      ? "brightness"
-                       : s.kind == Kind::amplitude                      ? "contrast"
+                       : s.kind == Kind::amplitude                     ? "contrast"
                        : s.kind == Kind::tails                         ? "tails"
                        : s.kind == Kind::color_contrast && s.part == 0 ? "colour contrast"
                                                                        : nullptr;

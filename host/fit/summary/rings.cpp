@@ -41,7 +41,7 @@ Rings::Rings(const PreparedPhotograph& photograph, const Appearance& reference,
   }
   count_ = static_cast<int>(clamp(std::ceil((high - low) / least_ring_slope), 3.0, double{most}));
   const double widest = min(std::min(coarsest.columns, coarsest.rows) / least_level_side,
-                           most_blurs * coarsest.max_blur);
+                            most_blurs * coarsest.max_blur);
   scales_ = std::clamp(static_cast<int>(log2(widest)) + 2, mean_scale + 1, Zones::most_scales);
 
   for (const Block& block : photograph.blocks) {

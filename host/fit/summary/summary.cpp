@@ -20,8 +20,7 @@ class SumTable {
     for (int zone = first_ring * Rings::sectors; zone < end_ring * Rings::sectors; ++zone) {
       if (sector < 0 || zone % Rings::sectors == sector) {
         const std::size_t index = scale * rings_ * Rings::sectors + zone;
-        total += Eigen::Array<float, sum::count, 1>(&sums_[index * sum::count])
-                     .cast<double>();
+        total += Eigen::Array<float, sum::count, 1>(&sums_[index * sum::count]).cast<double>();
       }
     }
     return total;
@@ -92,8 +91,8 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
         visit([&](Kind kind, int part = 0) {
           const int sector = kind == Kind::sector ? part : -1;
           if (scarcer(scale, first, end, sector) >= least_mean_pixels) {
-            statistics_.push_back(
-                {kind, scale, first, end, part, given.over(scale, first, end, sector)[sum::pixels]});
+            statistics_.push_back({kind, scale, first, end, part,
+                                   given.over(scale, first, end, sector)[sum::pixels]});
           }
         });
         first = end;
@@ -124,8 +123,8 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
       add(Kind::amplitude);
       add(Kind::power);
       if (scale > 0) {
- add(Kind::spectrum);
- }
+        add(Kind::spectrum);
+      }
       if (scale < shaped_scales) {
         add(Kind::tails);
         add(Kind::skew);
@@ -137,9 +136,8 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
     });
   }
   // Each kind's profile across the rings is then one run.
-  std::ranges::stable_sort(statistics_, {}, [](const Statistic& s) {
-    return std::tuple(s.kind, s.scale, s.part);
-  });
+  std::ranges::stable_sort(statistics_, {},
+                           [](const Statistic& s) { return std::tuple(s.kind, s.scale, s.part); });
 }
 
 Eigen::VectorXd Summary::measure(const ZoneSums& sums) const {

@@ -10,16 +10,16 @@ namespace glintkit::detail {
 struct Statistic {
   /// b is the band of lightness: see ZoneSums.
   enum class Kind : std::uint8_t {
-    brightness,      // log of a ring's mean: across rings, the shape of the lobes
-    sector,          // a sector's, less its ring's: the highlight's place and anisotropy
-    hue,             // a ring's mean redness or yellowness, over its lightness
-    contrast,        // log of the typical |b| over lightness, which rare bright sparkles barely move
-    spectrum,  // the contrast less that of the scale before: the blur and the noise
-    amplitude,  // log E|b|, which is what the eye sees
-    tails,           // log sqrt(E b^2) less the amplitude: how far the brightest stand out
-    skew,            // E b|b| / E b^2: sparkles are bright specks, where a pattern is both ways
-    power,           // log RMS of the band in linear light: the count, whatever the flakes' sizes
-    direction,  // how far the texture runs along the axes, or the diagonals, as a grain or a weave
+    brightness,  // log of a ring's mean: across rings, the shape of the lobes
+    sector,      // a sector's, less its ring's: the highlight's place and anisotropy
+    hue,         // a ring's mean redness or yellowness, over its lightness
+    contrast,    // log of the typical |b| over lightness, which rare bright sparkles barely move
+    spectrum,    // the contrast less that of the scale before: the blur and the noise
+    amplitude,   // log E|b|, which is what the eye sees
+    tails,       // log sqrt(E b^2) less the amplitude: how far the brightest stand out
+    skew,        // E b|b| / E b^2: sparkles are bright specks, where a pattern is both ways
+    power,       // log RMS of the band in linear light: the count, whatever the flakes' sizes
+    direction,   // how far the texture runs along the axes, or the diagonals, as a grain or a weave
     color_contrast,  // as amplitude, for redness or yellowness
     sparkle_hue,     // the regression of that band on b: the sparkles' own colour
     count,
@@ -28,7 +28,7 @@ struct Statistic {
   Kind kind;
   int scale;
   int first_ring, end_ring;
-  int part;       // the sector; 0 for redness and 1 for yellowness; or 0 for axes and 1 for diagonals
+  int part;  // the sector; 0 for redness and 1 for yellowness; or 0 for axes and 1 for diagonals
   double pixels;  // in the photograph
   int photograph = 0;
 

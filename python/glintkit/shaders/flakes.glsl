@@ -134,7 +134,8 @@ gk_float3 gk_grain(GkOctave octave, gk_float2 uv, gk_float2 angular, float varia
                total2);
   float b2 = variance / (2.0 + sqrt(4.0 - 3.0 * variance));
   sum *= sqrt(b2 * 1.875 / total2);
-  return gk_square(sqrt(1.0 - b2) + sum.x) * gk_float3(1.0, clamp(2.0 * sum.yz, -1.0, 1.0));
+  float root = abs(sqrt(1.0 - b2) + sum.x);
+  return root * gk_float3(root, clamp(2.0 * sum.yz, -root, root));
 }
 
 // The factor on the mean lobe, whose D at the unit half vector h is `mean`. In y and z is the same
