@@ -113,9 +113,36 @@ Standings rough_standings(const Moments& moments, const VectorXd& start,
   report("Matching other textures", 0.4);
   const Solution patterned = enter({TextureModel::pattern, terms});
   if (standings.gap(patterned) < hopeless_gap) {
-    enter({TextureModel::pattern, terms.with(Term::pattern, false)});
+    // From the leader, whose mean and noise are right already if the sample is smooth.
+    const Solution& leader = standings.best();
+    const Hypothesis smooth{TextureModel::pattern,
+                            leader.hypothesis.terms.with(Term::pattern, false)};
+    standings.add(
+        settle(moments, {smooth, problem.parameters.within(smooth, leader.x)}, rough_budget));
   }
   return standings;
+}
+
+/// The camera and the room can mimic what a worse model lacks. So that model has only what the best
+/// one needs of them, and nothing where a phone's processing leaves that in doubt.
+Solution as_runner_up(const Moments& moments, Solution own, const Solution& best) {
+  const FitProblem& problem = moments.problem();
+  for (const Term term : {Term::falloff, Term::ambient, Term::tone}) {
+    if (problem.has_display_encoding || !best.hypothesis.terms.has(term)) {
+      own.hypothesis = own.hypothesis.without(term);
+    }
+  }
+  if (!has_sparkle(own)) {  // it stands for the Glint's mean
+    own.hypothesis = own.hypothesis.without(Term::tail);
+  }
+  const VectorXd x = problem.parameters.within(own.hypothesis, own.x);
+  if (x != own.x) {
+    own.x = with_lobes_of(problem, own.hypothesis, x);
+    own = settle(moments, own, rough_budget);
+  }
+  return replicates_of(own) < runner_up_budget.effort.replicates
+             ? settle(moments, own, runner_up_budget)
+             : own;
 }
 
 }  // namespace
@@ -147,14 +174,11 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
       continue;
     }
     Solution& own = contest.solutions[name_of(entry)] = has_sparkle(best) ? entry : best;
-    const bool must_lose_tail =
-        name_of(entry) == GlintModelName::glint && name_of(own) != name_of(entry);
-    if (must_lose_tail) {
-      own.hypothesis = own.hypothesis.without(Term::tail);
-      own.x = with_lobes_of(problem, own.hypothesis, own.x);
-    }
-    if (must_lose_tail || replicates_of(own) < runner_up_budget.effort.replicates) {
-      own = settle(moments, own, runner_up_budget);
+    const bool is_runner_up = has_sparkle(best) ? own.linear != best.linear
+                                                : name_of(entry) == GlintModelName::glint &&
+                                                      name_of(best) != name_of(entry);
+    if (is_runner_up) {
+      own = as_runner_up(moments, own, best);
     }
   }
 

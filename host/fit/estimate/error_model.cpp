@@ -18,9 +18,14 @@ struct Redundancy {
   double of_chance, of_faults;
 };
 
-Redundancy redundancy_of(Kind kind) {
-  switch (kind) {
+Redundancy redundancy_of(const Statistic& statistic) {
+  // Beyond the blur, the coarse scales share much of their luck.
+  const double coarse = statistic.scale > 2 ? 4 : 1;
+  switch (statistic.kind) {
     case Kind::contrast:
+      return {2 * coarse, 3};
+    case Kind::spectrum:
+      return {coarse / 2, 1};
     case Kind::color_contrast:
       return {3, 3};
     // A few bright sparkles move all of these at once.
@@ -44,7 +49,7 @@ double fixed_error(const Statistic& statistic, const Photograph& photograph, boo
     return 0.04;
   }
   const double of_processing = statistic.is_of_mean() ? 0.004 : 0.03;
-  return photograph.is_display_encoded ? of_processing : is_narrow ? of_processing / 2 : 1e-4;
+  return photograph.is_display_encoded ? of_processing : is_narrow ? of_processing / 4 : 1e-4;
 }
 
 /// A clipped ring does not scatter at all, and must not get an infinite weight. And a texture as
@@ -91,7 +96,7 @@ ErrorModel::ErrorModel(const Moments& moments, const MatrixXd& deviations)
     };
     chance_[i] = max(std::sqrt(variances[i] * std::sqrt(lent(i - 1) * lent(i + 1))),
                      max(variances[i] / 2, floor_[i]));
-    const Redundancy redundancy = redundancy_of(statistics[i].kind);
+    const Redundancy redundancy = redundancy_of(statistics[i]);
     redundancy_[i] = redundancy.of_faults;
     shared_chance_[i] =
         redundancy.of_chance * (chance_[i] - floor_[i]) + redundancy.of_faults * floor_[i];

@@ -116,7 +116,6 @@ Solution search(const Moments& moments, const Hypothesis& hypothesis, const Vect
 
 Solution settle(const Moments& moments, Solution solution, const Budget& budget,
                 const std::function<bool(const Solution&)>& gives_up) {
-  const Parameters& parameters = moments.problem().parameters;
   for (int round = 1;; ++round) {
     const auto linear =
         std::make_shared<Linearization>(moments, solution.hypothesis, solution.x, budget.effort);

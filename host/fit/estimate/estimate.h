@@ -25,7 +25,7 @@ struct Budget {
   int rounds;
 };
 /// Enough to choose among hypotheses, and enough for intervals.
-inline constexpr Budget rough_budget{{5, 1, 1}, 8}, fine_budget{{24, 2, 8}, 3};
+inline constexpr Budget rough_budget{{5, 1, 1}, 8}, fine_budget{{32, 2, 8}, 3};
 
 /// Each round linearizes, selects the terms and steps, until a step gains little or `gives_up` says
 /// that this solution cannot win.

@@ -5,7 +5,7 @@
 namespace glintkit::detail {
 namespace {
 
-constexpr double usual_sharpening = 1;
+constexpr double usual_sharpening = 0.5;
 
 float single(double value) { return static_cast<float>(value); }
 

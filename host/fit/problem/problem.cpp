@@ -198,8 +198,9 @@ void FitProblem::add_photograph(std::size_t index) {
       add_if(is_processed, {"tone_contrast", Role::mean, 0.7, 1.5, 0.04, 0, 1, 0.1, Term::tone},
              camera, Range{0.5, 2});
   own.tone_shoulder = processed({"tone_shoulder", Role::mean, 0, 20, 0.1, 1, 0, 0.8, Term::tone});
-  own.sharpening =
-      processed({"sharpening", Role::texture, -0.8, 5, 0.08, 1, 0, 0.8, Term::processing});
+  own.sharpening = add_if(is_processed,
+                          {"sharpening", Role::texture, -0.5, 2, 0.08, 1, 0, 0.3, Term::processing},
+                          camera, Range{-0.9, 5});
   own.sharpening_px = processed({"sharpening_px", Role::texture, 0.5, Processing::largest_radius,
                                  0.08, 0, 1.2, 0.4, Term::processing});
   own.denoising = processed(
