@@ -42,14 +42,16 @@ Redundancy redundancy_of(const Statistic& statistic) {
 }
 
 /// What no replicate shows: a lens's astigmatism; a phone's own processing; and under a distant
-/// light, which sees one slope alone, the grain of a Glint's LUT and the error of a coat's shading
-/// there.
+/// light, which sees one slope alone, the mean's error there from a Glint's LUT or a coat's
+/// shading.
 double fixed_error(const Statistic& statistic, const Photograph& photograph, bool is_narrow) {
   if (statistic.kind == Kind::direction) {
     return 0.04;
   }
-  const double of_processing = statistic.is_of_mean() ? 0.004 : 0.03;
-  return photograph.is_display_encoded ? of_processing : is_narrow ? of_processing / 4 : 1e-4;
+  if (photograph.is_display_encoded) {
+    return statistic.is_of_mean() ? 0.004 : 0.03;
+  }
+  return is_narrow && statistic.is_of_mean() ? 0.002 : 1e-4;
 }
 
 /// A clipped ring does not scatter at all, and must not get an infinite weight. And a texture as
