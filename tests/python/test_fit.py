@@ -233,7 +233,9 @@ def test_every_parameter_of_a_clipped_off_centre_photograph(device):
     assert found["flake_brightness"] == pytest.approx(1.2 * 4 * np.pi * 0.2**2, rel=0.1)
     assert found["diffuse"] == pytest.approx(0.05 * np.pi, rel=0.1)
     # Clipping hides the coat's peak, and leaves its skirt.
-    assert found["coat_brightness"] * found["coat_alpha"] ** 2 == pytest.approx(120 * np.pi * 0.03**4, rel=0.3)
+    assert found["coat_brightness"] * found["coat_alpha"] ** 2 == pytest.approx(
+        120 * np.pi * 0.03**4, rel=0.3
+    )
     assert found["shot_noise"] + found["read_noise"] ** 2 / 0.04 == pytest.approx(6e-4, rel=0.15)
 
 
