@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from flake_families import at_pixel_sizes, with_moved_light
 from simulated_captures import View, real_flakes, recorded, towards
 
 import glintkit as gk
@@ -108,3 +109,44 @@ def test_indices_of_planted_sparkles():
     assert (indices["grain_px"], indices["graininess"]) == pytest.approx(
         (2, grains.std() / 0.1), rel=0.03
     )
+
+
+def test_the_count_does_not_depend_on_the_pixel_size(device):
+    captures, truth = at_pixel_sizes(1, 384, (1, 2), lit=1)
+    for capture in captures:
+        result = gk.fit(capture, model="flakes", device=device)
+        assert result.status == "ok"
+        assert result.flakes_per_mm2.value == pytest.approx(truth.flakes_per_mm2, rel=0.15)
+
+
+def test_a_moved_light_gives_the_glint_angle(device):
+    capture, truth = with_moved_light(1, 192, glint_angle_deg=1.2, moved_deg=2)
+    result = gk.fit(capture, model="flakes", device=device)
+    angle, count = result.flakes["glint_angle_deg"], result.flakes_per_mm2
+    assert 1 < angle.low < 1.2 < angle.high < 1.45
+    assert count.low < truth.flakes_per_mm2 < count.high
+
+
+def fitted_file(shared, name, device):
+    capture = gk.Capture.flash(shared / "failing" / name, fov_deg=60, width_mm=53, lamp_deg=2)
+    return gk.fit(capture, device=device)
+
+
+@pytest.mark.parametrize(
+    ("name", "tail"),
+    [("ggx_flakes.npy", 1), ("room_light.npy", 0), ("sharpened.jpg", 0), ("white_label.npy", 0)],
+)
+def test_intervals_hold_the_truth_under_a_tail_a_room_a_phone_and_a_label(
+    device, shared, name, tail
+):
+    result = fitted_file(shared, name, device)
+    assert (result.status, result.model) == ("ok", "flakes")
+    for parameter, truth in (("alpha", 0.2), ("tail", tail), ("flakes_per_mm2", 5000)):
+        assert result.flakes[parameter].low <= truth <= result.flakes[parameter].high
+    assert result.parameters["diffuse"].value == pytest.approx(0.157, rel=0.05)
+
+
+def test_a_fine_mottle_is_not_flakes(device, shared):
+    result = fitted_file(shared, "mottle.npy", device)
+    assert (result.status, result.flakes_per_mm2.value) == ("not_flakes", None)
+    assert result.alpha.value == pytest.approx(0.2, rel=0.03)

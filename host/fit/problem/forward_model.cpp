@@ -157,7 +157,7 @@ MatrixXd ForwardModel::texture_starts(VectorXd x) const {
     if (!hypothesis_.terms.has(Term::pattern)) {
       return x;
     }
-    for (const double octave : {2.0, 3.0, 4.5}) {
+    for (const double octave : {0.5, 2.0, 3.0, 4.5}) {
       for (const double contrast : {0.01, 0.04, 0.15, 0.4}) {
         const VectorXd sized = parameters.with(with_blur(x, 0.6), paint_.pattern_octave, octave);
         starts.push_back(parameters.with(parameters.with(sized, paint_.pattern_in_lobe, contrast),

@@ -325,8 +325,10 @@ void FitProblem::add_textures() {
   paint.tint =
       add_if(is_in_color,
              squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0, no_prior, Term::tint}));
-  // It is coarser than the blur. Any finer texture is told from flakes only by its direction.
-  paint.pattern_octave = of_pattern(drawn({"", Role::texture, 2, 7, 0.15, {}, 3}));
+  // A real paint under a phone's processing matches a pattern as fine as the blur, so there such a
+  // texture is told from flakes only by its direction.
+  const double finest_octave = has_display_encoding ? 2 : -1;
+  paint.pattern_octave = of_pattern(drawn({"", Role::texture, finest_octave, 7, 0.15, {}, 3}));
   paint.pattern_breadth = of_pattern(drawn({"", Role::texture, 0.5, 2, 0.1, 0, 1.5, 1}));
 
   const std::optional<Estimate> measured = measure_glint_angle(photographs);
