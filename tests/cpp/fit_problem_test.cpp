@@ -29,22 +29,23 @@ TEST(Parameters, CoordinatesAreInStepsAndComeBackAsTheirValues) {
   }
 }
 
-TEST(Parameters, AHypothesisFreesItsOwnAndResetsOrPinsTheRest) {
+TEST(Parameters, AHypothesisFreesItsOwnAndResetsTheRest) {
   Parameters parameters;
   const Handle always = parameters.add({"", Role::mean, 0, 9, 1, {}, 1});
   const Handle coat = parameters.add({"", Role::mean, 0, 9, 1, {}, 2, INFINITY, Term::coat});
-  parameters.add({"", Role::drawn, 0, 9, 1, {}, 3, INFINITY, Term::tail, users::glint});
+  parameters.add({"", Role::texture, 0, 9, 1, {}, 3, INFINITY, Term::tail, users::glint});
   const VectorXd x = VectorXd::Constant(3, 5);
   const auto expect = [](const Bounds& bounds, const Eigen::Vector3d& low,
                          const Eigen::Vector3d& high) {
     EXPECT_EQ(bounds.low, low);
     EXPECT_EQ(bounds.high, high);
   };
-  const Hypothesis flakes{TextureModel::flakes, Terms::all()};
+  const Hypothesis flakes{TextureModel::flakes, {Term::coat, Term::tail}};
   expect(parameters.bounds(flakes, x), {0, 0, 3}, {9, 9, 3});
   expect(parameters.bounds(flakes.with({}), x), {0, 2, 3}, {9, 2, 3});
-  expect(parameters.bounds({TextureModel::glint, {Term::tail}, {Term::coat}}, x), {0, 5, 0},
-         {9, 5, 9});
+  expect(parameters.bounds({TextureModel::glint, {Term::tail}, {Term::coat}}, x), {0, 2, 0},
+         {9, 2, 9});
+  EXPECT_TRUE(parameters.open_terms(flakes.without(Term::coat)).empty());
   expect(parameters.bounds(flakes, x, [](const Parameter& own) { return own.term == Term::coat; }),
          {5, 0, 3}, {5, 9, 3});
   EXPECT_EQ(parameters.open_terms(flakes), std::vector{Term::coat});
@@ -79,7 +80,7 @@ class Modelling : public testing::Test {
   const SimulatedCapture capture_{{Device::Kind::cpu}, rig_, known_paint(rig_), 3};
   const FitProblem& problem_ = capture_.problem;
   const PaintHandles& paint_ = problem_.paint;
-  const ForwardModel model_{problem_, {TextureModel::flakes, Terms::all()}};
+  const ForwardModel model_{problem_, {TextureModel::flakes, {Term::coat, Term::tail}}};
 };
 
 TEST_F(Modelling, ParametersMeanWhatTheirNamesSay) {
