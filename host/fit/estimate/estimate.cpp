@@ -1,5 +1,7 @@
 #include "host/fit/estimate/estimate.h"
 
+#include <Eigen/Cholesky>
+
 namespace glintkit::detail {
 namespace {
 
@@ -95,6 +97,18 @@ class StepCheck {
   Descent descent_;
 };
 
+/// Whether a step moves the lobe and the density by less than two standard deviations. The camera's
+/// parameters may go on trading against one another long after that.
+bool leaves_the_paint(const VectorXd& step, const MatrixXd& information,
+                      const PaintHandles& paint) {
+  const auto solver = information.ldlt();
+  return std::ranges::all_of(
+      std::array{paint.alpha, paint.buried_alpha, paint.count, paint.log_density}, [&](Handle own) {
+        const VectorXd covariance = solver.solve(VectorXd::Unit(step.size(), own.index));
+        return square(step[own.index]) < 4 * covariance[own.index];
+      });
+}
+
 }  // namespace
 
 Solution search(const Moments& moments, const Hypothesis& hypothesis, const VectorXd& start) {
@@ -132,6 +146,8 @@ Solution settle(const Moments& moments, Solution solution, const Budget& budget,
       solution.residuals = check.residuals(solution.x);
     }
     if (solution.is_settled || round == budget.rounds || (gives_up && gives_up(solution))) {
+      solution.is_settled |=
+          leaves_the_paint(solution.x - linear->anchor, normal.matrix, moments.problem().paint);
       return solution;
     }
   }
