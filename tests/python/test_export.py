@@ -11,7 +11,6 @@ from command import glintkit
 
 import glintkit as gk
 from glintkit import _core
-from glintkit.exporting import placement
 from glintkit.exporting.blender import nearest_flakes
 from glintkit.exporting.targets import TARGETS
 
@@ -237,9 +236,10 @@ def test_a_fit_with_flakes_keeps_its_glint_where_the_release_had_it(
     record, target, tmp_path, monkeypatch
 ):
     fit, flakes = varied(record), gk.Paint(glint=gk.Flakes(alpha=0.2, density=6400))
-    glint = placement.glint_paint_of(fit, None)
-    monkeypatch.setattr(placement, "glint_paint_of", lambda *_: glint)
-    monkeypatch.setattr(gk.FitResult, "material", lambda *_: flakes)
+    glint = fit.material(model="glint")
+    monkeypatch.setattr(
+        gk.FitResult, "material", lambda _, lut, model=None: glint if model else flakes
+    )
     exported = gk.export(fit, tmp_path, target=target)
     if target == "blender":
         assert values(exported)["flakes_per_mm2"] == pytest.approx(1, rel=0.02)

@@ -23,7 +23,6 @@ from oracles import assert_parity
 
 import glintkit as gk
 from glintkit import _core
-from glintkit.exporting.placement import glint_paint_of
 
 PLAIN = gk.Paint(
     glint=gk.Glint(alpha=0.3, log_density=18),
@@ -80,7 +79,7 @@ def assert_draws(context, folder, paint, arrays, atlas="exr"):
 def test_the_shader_draws_a_fit(context, fitted, atlas, tmp_path):
     fitted.save(tmp_path, report=False)
     gk.export(tmp_path / "fit.json", tmp_path, target="glsl")
-    paint = glint_paint_of(fitted, None)
+    paint = fitted.material(model="glint")
     assert paint.coat > 0
     assert_draws(context, tmp_path, paint, samples(paint.glint.alpha), atlas)
 
@@ -164,7 +163,7 @@ def test_non_finite_input_gives_finite_pixels(context, tmp_path):
 
 def test_a_mesh_of_another_uv_size_shows_the_same_sparkles(context, fitted, tmp_path):
     gk.export(fitted, tmp_path, target="glsl", uv_size_mm=1000)
-    paint, scale = glint_paint_of(fitted, None), np.float32(1000 / 80)
+    paint, scale = fitted.material(model="glint"), np.float32(1000 / 80)
     uv, footprint, light, view = samples(paint.glint.alpha)
     drawn = shader_brdf(context, tmp_path, uv, footprint, light, view)
     assert_parity(drawn, paint.brdf(uv * scale, footprint * scale, light, view), paint.glint.alpha)
@@ -172,7 +171,7 @@ def test_a_mesh_of_another_uv_size_shows_the_same_sparkles(context, fitted, tmp_
 
 def assert_gives_back(result, paint):
     assert result.status == "ok"
-    found = glint_paint_of(result, None)
+    found = result.material(model="glint")
     assert found.glint.alpha == pytest.approx(paint.glint.alpha, rel=0.03)
     assert found.glint.log_density == pytest.approx(paint.glint.log_density, abs=0.3)
     assert found.base_color == pytest.approx(paint.base_color, rel=0.05)
@@ -182,7 +181,7 @@ def assert_gives_back(result, paint):
 def test_a_fit_drawn_by_the_shader_and_fitted_again_comes_back(context, fitted, tmp_path):
     gk.export(fitted, tmp_path, target="glsl", uv_size_mm=500)
     image = photographed(flash_render(context, tmp_path, uv_width=80 / 500))
-    paint = glint_paint_of(fitted, None)
+    paint = fitted.material(model="glint")
     found = assert_gives_back(fit_of(image), paint)
     assert found.flake_color == pytest.approx(paint.flake_color, rel=0.05)
     assert found.coat == pytest.approx(paint.coat, rel=0.15)

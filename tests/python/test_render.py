@@ -151,10 +151,10 @@ def test_the_fit_finds_a_tints_strength(device, log_density, tint, color):
     paint = gk.Paint(
         base_color=0.01, flake_color=np.divide(color, 200), glint=glint, sparkle_tint=tint
     )
-    image = gk.render(paint, shape="plane", width=256, fov_deg=50, lights=[gk.PointLight()])
+    image = gk.render(paint, shape="plane", width=384, fov_deg=50, lights=[gk.PointLight()])
     noise = np.random.default_rng(0).normal(0, 3e-4, image.shape)
     photograph = ndimage.gaussian_filter(image, (0.8, 0.8, 0)) + noise
-    result = gk.fit(gk.Capture.flash(photograph, fov_deg=50), device=device, progress=False)
+    result = gk.fit(gk.Capture.flash(photograph, fov_deg=50), model="glint", device=device)
     assert result.material().sparkle_tint == pytest.approx(tint, rel=0.08)
     assert result.material().flake_color == pytest.approx(paint.flake_color, abs=1e-3)
 
@@ -169,7 +169,8 @@ def test_a_sensors_mosaic_is_not_taken_for_a_sure_tint():
     demosaiced = ndimage.convolve(sharp * sites, tent, mode="mirror") / (1, 2, 1)
     result = gk.fit(gk.Capture.flash(demosaiced, fov_deg=50), device="cpu", progress=False)
     assert result.colors["sparkle_tint"].low == 0
-    assert any("mosaic" in warning for warning in result.warnings)
+    assert result.material().sparkle_tint < 0.15
+    assert result.parameters["mosaic"].value > 0.7
 
 
 @pytest.mark.parametrize(

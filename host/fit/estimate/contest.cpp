@@ -16,7 +16,8 @@ constexpr double hopeless_gap = 100;
 
 /// The search has these. Any other is added once it is clearly needed.
 Terms likely_terms(const FitProblem& problem) {
-  return Terms{Term::coat, Term::tail, Term::pattern, Term::tint, Term::processing, Term::tone}
+  return Terms{Term::coat,   Term::tail,       Term::pattern, Term::tint,
+               Term::mosaic, Term::processing, Term::tone}
       .with(Term::falloff, problem.has_display_encoding);
 }
 
@@ -153,6 +154,15 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
   Standings standings = rough_standings(moments, start, report);
 
   report("Finding intervals", 0.55);
+  // A few renders rank two sparkle models poorly, so one that has any chance gets more.
+  if (has_sparkle(standings.best())) {
+    standings.improve(
+        [&](const Solution& own) {
+          const double gap = standings.gap(own);
+          return has_sparkle(own) && gap >= clear_gap && gap < hopeless_gap;
+        },
+        [&](const Solution& own) { return settle(moments, own, runner_up_budget); });
+  }
   const Solution leader = standings.best();
   standings.improve(
       [&](const Solution& own) {

@@ -27,15 +27,17 @@ Redundancy redundancy_of(const Statistic& statistic) {
     case Kind::spectrum:
       return {coarse / 2, 1};
     case Kind::color_contrast:
-      return {3, 3};
+      return {30, 3};
     // A few bright sparkles move all of these at once.
     case Kind::amplitude:
       return {30, 3};
     case Kind::tails:
     case Kind::skew:
     case Kind::power:
-    case Kind::sparkle_hue:
       return {24, 8};
+    case Kind::color_share:
+    case Kind::sparkle_hue:
+      return {1, 8};
     default:
       return {1, 1};
   }

@@ -125,6 +125,11 @@ Solution search(const Moments& moments, const Hypothesis& hypothesis, const Vect
   if (const VectorXd coated = descent.best_of(model.coat_starts(x)); coated != x) {
     x = descent.from(coated, bounds, options);
   }
+  if (const std::optional<VectorXd> mosaicked = model.mosaic_start(x)) {
+    MatrixXd both(x.size(), 2);
+    both << x, descent.from(*mosaicked, bounds, options);
+    x = descent.best_of(both);
+  }
   return {hypothesis, x};
 }
 

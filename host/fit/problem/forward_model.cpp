@@ -5,7 +5,7 @@
 namespace glintkit::detail {
 namespace {
 
-constexpr double usual_sharpening = 0.5;
+constexpr double usual_sharpening = 0.5, usual_tint = 0.3;
 
 float single(double value) { return static_cast<float>(value); }
 
@@ -148,7 +148,8 @@ VectorXd ForwardModel::with_blur(VectorXd x, double blur) const {
 
 MatrixXd ForwardModel::texture_starts(VectorXd x) const {
   const Parameters& parameters = problem_.parameters;
-  // Without any, its radius would have no gradient.
+  // From zero, a tint would have little gradient, and the sharpening's radius none.
+  x = parameters.with(x, paint_.tint, hypothesis_.terms.has(Term::tint) ? usual_tint : 0);
   for (const PhotographHandles& own : problem_.of_photograph) {
     x = parameters.with(x, own.sharpening, usual_sharpening);
   }
@@ -177,6 +178,17 @@ MatrixXd ForwardModel::texture_starts(VectorXd x) const {
     }
   }
   return as_columns(starts);
+}
+
+std::optional<VectorXd> ForwardModel::mosaic_start(VectorXd x) const {
+  const Parameters& parameters = problem_.parameters;
+  if (get(x, paint_.tint) < usual_tint || !hypothesis_.terms.has(Term::mosaic)) {
+    return std::nullopt;
+  }
+  for (const PhotographHandles& own : problem_.of_photograph) {
+    x = parameters.with(x, own.mosaic, 1);
+  }
+  return parameters.with(x, paint_.tint, 0);
 }
 
 MatrixXd ForwardModel::coat_starts(const VectorXd& x) const {

@@ -27,6 +27,8 @@ class ForwardModel {
 
   /// Variants of x to start from, for what the mean image says nothing about.
   MatrixXd texture_starts(VectorXd x) const;
+  /// If x has tinted sparkles, x with their colours put down to a sensor's mosaic.
+  std::optional<VectorXd> mosaic_start(VectorXd x) const;
   /// x first, and then x under various coats.
   MatrixXd coat_starts(const VectorXd& x) const;
   /// x with a coat this much narrower than the flakes' lobe, and its peak this much higher.

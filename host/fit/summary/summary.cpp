@@ -65,6 +65,8 @@ double value_of(const Statistic& s, const SumTable& table) {
              (mean[sum::across_squared] + mean[sum::down_squared] + square(Summary::least_band));
     case Kind::color_contrast:
       return size(mean[sum::red_band + s.part]);
+    case Kind::color_share:
+      return size(mean[sum::red_band + s.part]) - size(mean[sum::band]);
     default:
       return mean[sum::red_by_band + s.part] / power;
   }
@@ -131,6 +133,7 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
       }
       for (int hue = 0; hue < hues && scale < colored_scales; ++hue) {
         add(Kind::color_contrast, hue);
+        add(Kind::color_share, hue);
         add(Kind::sparkle_hue, hue);
       }
     });

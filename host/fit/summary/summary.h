@@ -21,6 +21,7 @@ struct Statistic {
     power,       // log RMS of the band in linear light: the count, whatever the flakes' sizes
     direction,   // how far the texture runs along the axes, or the diagonals, as a grain or a weave
     color_contrast,  // as amplitude, for redness or yellowness
+    color_share,     // that less the amplitude, which takes out the luck that they share
     sparkle_hue,     // the regression of that band on b: the sparkles' own colour
     count,
   };
