@@ -90,7 +90,8 @@ struct SumColumns {
     }
     const Mask<Real> is_inside =
         ramp<Real>(x - reach) >= 0.0F && ramp<Real>(x + reach) < static_cast<float>(width);
-    const auto end = static_cast<int>(lesser((cell_row + 1) * cell_side, height - reach));
+    const auto end =
+        static_cast<int>(lesser((cell_row + 1) * std::int64_t{cell_side}, height - reach));
     for (int y = cell_row * cell_side > reach ? cell_row * cell_side : reach; y < end; ++y) {
       const auto with_neighbours = [&](int channel) {
         const float* pixel = image.at(x, y, channel);

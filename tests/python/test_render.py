@@ -151,7 +151,7 @@ def test_the_fit_finds_a_tints_strength(device, log_density, tint, color):
     paint = gk.Paint(
         base_color=0.01, flake_color=np.divide(color, 200), glint=glint, sparkle_tint=tint
     )
-    image = gk.render(paint, shape="plane", width=384, fov_deg=50, lights=[gk.PointLight()])
+    image = gk.render(paint, shape="plane", width=256, fov_deg=50, lights=[gk.PointLight()])
     noise = np.random.default_rng(0).normal(0, 3e-4, image.shape)
     photograph = ndimage.gaussian_filter(image, (0.8, 0.8, 0)) + noise
     result = gk.fit(gk.Capture.flash(photograph, fov_deg=50), model="glint", device=device)

@@ -59,7 +59,7 @@ class Standings {
     for (Solution& solution : all) {
       solution = test(solution) ? improved(solution) : solution;
     }
-    solutions_ = all;
+    solutions_ = std::move(all);
     rank();
   }
 
@@ -87,15 +87,14 @@ Standings rough_standings(const Moments& moments, const VectorXd& start,
                           const StageReport& report) {
   const FitProblem& problem = moments.problem();
   Standings standings(moments);
-  const auto enter = [&](const Hypothesis& hypothesis) {
-    double before = INFINITY;
-    const auto cannot_catch_up = [&](const Solution& solution) {
+  const auto cannot_catch_up = [&] {
+    return [&, before = double{INFINITY}](const Solution& solution) mutable {
       const double gap = standings.gap(solution);
       return gap > hopeless_gap && std::exchange(before, gap) - gap < gap / 2;
     };
-    const Solution solution = roughly(moments, hypothesis, start, cannot_catch_up);
-    standings.add(solution);
-    return solution;
+  };
+  const auto enter = [&](const Hypothesis& hypothesis) {
+    standings.add(roughly(moments, hypothesis, start, cannot_catch_up()));
   };
   const Terms terms = likely_terms(problem);
   const std::optional<GlintModelName> asked = problem.options.model;
@@ -112,15 +111,13 @@ Standings rough_standings(const Moments& moments, const VectorXd& start,
     }
   }
   report("Matching other textures", 0.4);
-  const Solution patterned = enter({TextureModel::pattern, terms});
-  if (standings.gap(patterned) < hopeless_gap) {
-    // From the leader, whose mean and noise are right already if the sample is smooth.
-    const Solution& leader = standings.best();
-    const Hypothesis smooth{TextureModel::pattern,
-                            leader.hypothesis.terms.with(Term::pattern, false)};
-    standings.add(
-        settle(moments, {smooth, problem.parameters.within(smooth, leader.x)}, rough_budget));
-  }
+  enter({TextureModel::pattern, terms});
+  // From the leader, whose mean and noise are right already if the sample is smooth.
+  const Solution& leader = standings.best();
+  const Hypothesis smooth{TextureModel::pattern,
+                          leader.hypothesis.terms.with(Term::pattern, false)};
+  standings.add(settle(moments, {smooth, problem.parameters.within(smooth, leader.x)}, rough_budget,
+                       cannot_catch_up()));
   return standings;
 }
 
@@ -199,7 +196,7 @@ Contest run_contest(const Moments& moments, const VectorXd& start, const StageRe
     buried.is_buried = true;
     const double alpha = parameters.get(apparent.x, problem.paint.alpha);
     const VectorXd x = parameters.with(apparent.x, problem.paint.buried_alpha,
-                                       alpha / *problem.options.coat_index);
+                                       alpha / problem.options.coat_index.value_or(1));
     contest.buried = settle(moments, roughly(moments, buried, x), fine_budget);
   }
   return contest;

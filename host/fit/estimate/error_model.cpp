@@ -26,16 +26,16 @@ Redundancy redundancy_of(const Statistic& statistic) {
       return {2 * coarse, 3};
     case Kind::spectrum:
       return {coarse / 2, 1};
-    case Kind::color_contrast:
-      return {30, 3};
     // A few bright sparkles move all of these at once.
     case Kind::amplitude:
+    case Kind::color_contrast:
       return {30, 3};
     case Kind::tails:
     case Kind::skew:
     case Kind::power:
       return {24, 8};
     case Kind::color_share:
+      return {1, 3};
     case Kind::sparkle_hue:
       return {1, 8};
     default:

@@ -119,11 +119,15 @@ Solution search(const Moments& moments, const Hypothesis& hypothesis, const Vect
   const Bounds bounds = problem.parameters.bounds(
       hypothesis, start, [](const Parameter& parameter) { return parameter.role != Role::pose; });
   constexpr LeastSquaresOptions options{.tolerance = 3, .max_iterations = 12};
-  VectorXd x = descent.from(descent.best_of(model.texture_starts(start)), bounds, options);
+  VectorXd x = descent.best_of(model.texture_starts(start));
+  // They barely see a tint either, and one that sank to zero would not come back.
+  Bounds tinted = bounds;
+  tinted.low[problem.paint.tint.index] = x[problem.paint.tint.index];
+  x = descent.from(x, tinted, options);
   // A coat that has shrunk under a clipped highlight changes nothing, so no gradient brings it
   // back.
   if (const VectorXd coated = descent.best_of(model.coat_starts(x)); coated != x) {
-    x = descent.from(coated, bounds, options);
+    x = descent.from(coated, tinted, options);
   }
   if (const std::optional<VectorXd> mosaicked = model.mosaic_start(x)) {
     MatrixXd both(x.size(), 2);

@@ -45,8 +45,9 @@ void Moments::observe(Backend& backend, const VectorXd& x, std::size_t photograp
       (own ? own : view.large)
           ->observe(prepared.given.pixels, prepared.luminance.pixels, reference.sensor.white);
 
-  const Summary& summary = view.summary.emplace(view.rings, whole.channels, sums,
-                                                view.small->simulate({&reference, 1}).front());
+  view.summary = std::make_unique<Summary>(view.rings, whole.channels, sums,
+                                           view.small->simulate({&reference, 1}).front());
+  const Summary& summary = *view.summary;
   require(summary.statistics().size() >= least_statistics,
           "too few of the photograph's pixels are usable");
   view.first_row = observed_.size();

@@ -39,7 +39,7 @@ class Moments {
   struct View {
     Rings rings;
     std::unique_ptr<Simulator> small, large;
-    std::optional<Summary> summary;
+    std::unique_ptr<Summary> summary;
     Eigen::Index first_row = 0;
     double large_share = 1;  // of the photograph's pixels
   };

@@ -8,7 +8,7 @@ namespace {
 constexpr double term_penalty = 10, parameter_penalty = 2;
 /// A texture must stand clear of the luck of the renders that it is scored on. A pattern must stand
 /// clearer, since it is free to mimic whatever a real paint has besides its flakes.
-constexpr double sparkle_penalty = 20, pattern_penalty = 35;
+constexpr double sparkle_penalty = 40, pattern_penalty = 55;
 /// Keeps a term on the threshold from coming and going with the renders' luck.
 constexpr double change_penalty = 2;
 
@@ -42,6 +42,7 @@ Hypothesis select_terms(const Linearization& linear, const Hypothesis& hypothesi
   const auto without = [&](Term term) { return best.with(best.terms.with(term, false)); };
   // Two terms that can stand in for each other both look needless until the weaker has gone.
   std::vector<std::pair<double, Term>> weakest_first;
+  weakest_first.reserve(open.size());
   for (const Term term : open) {
     weakest_first.emplace_back(score_of(without(term)), term);
   }

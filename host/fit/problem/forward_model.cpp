@@ -182,7 +182,11 @@ MatrixXd ForwardModel::texture_starts(VectorXd x) const {
 
 std::optional<VectorXd> ForwardModel::mosaic_start(VectorXd x) const {
   const Parameters& parameters = problem_.parameters;
-  if (get(x, paint_.tint) < usual_tint || !hypothesis_.terms.has(Term::mosaic)) {
+  const auto shows_some = [&](const PhotographHandles& own) {
+    return get(x, own.mosaic) > usual_tint;
+  };
+  if (get(x, paint_.tint) < 1.1 * usual_tint &&
+      std::ranges::none_of(problem_.of_photograph, shows_some)) {
     return std::nullopt;
   }
   for (const PhotographHandles& own : problem_.of_photograph) {

@@ -27,7 +27,7 @@ class ForwardModel {
 
   /// Variants of x to start from, for what the mean image says nothing about.
   MatrixXd texture_starts(VectorXd x) const;
-  /// If x has tinted sparkles, x with their colours put down to a sensor's mosaic.
+  /// If x has coloured sparkles, x with all of their colour put down to a sensor's mosaic.
   std::optional<VectorXd> mosaic_start(VectorXd x) const;
   /// x first, and then x under various coats.
   MatrixXd coat_starts(const VectorXd& x) const;

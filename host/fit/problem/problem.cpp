@@ -312,7 +312,7 @@ void FitProblem::add_blur(std::size_t index) {
   own.blur = add({"blur_px", Role::texture, 0.2, prepared.frame.max_blur, 0.05, 0, in_focus, 0.3},
                  index, Range{0.1, LensBlur::largest});
   own.corner_blur = add({"corner_blur_ratio", Role::texture, 0.7, 3, 0.1, 0, 1, 0.25}, camera);
-  own.skirt = add({"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.25, Term::skirt}, camera);
+  own.skirt = add({"blur_skirt", Role::texture, 0, 0.7, 0.04, {}, 0, 0.15, Term::skirt}, camera);
 }
 
 void FitProblem::add_textures() {
@@ -324,7 +324,7 @@ void FitProblem::add_textures() {
   paint.pattern_in_base = of_pattern(squared({"", Role::texture, 0, 3, 0.1, 1e-4, 0}));
   paint.tint =
       add_if(is_in_color,
-             squared({"sparkle_tint", Role::texture, 0, 1, 0.1, 0.02, 0, no_prior, Term::tint}));
+             squared({"sparkle_tint", Role::texture, 0, 1, 0.15, 0.3, 0, no_prior, Term::tint}));
   // A real paint under a phone's processing matches a pattern as fine as the blur, so there such a
   // texture is told from flakes only by its direction.
   const double finest_octave = has_display_encoding ? 2 : -1;

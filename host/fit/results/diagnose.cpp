@@ -15,9 +15,9 @@ constexpr double highlight_rim = 0.1;
 /// Both of a Glint cell's rows end at this many times alpha.
 constexpr double glint_reach = 4;
 
-const Names of_glint_sparkle{"log_density", "relative_area", "density_spread"};
-const Names of_flakes_sparkle{"density", "flakes_per_mm2", "size_spread", "sparkle"};
-const Names of_lobe{"alpha", "roughness", "alpha_x", "alpha_y"};
+Names of_glint_sparkle() { return {"log_density", "relative_area", "density_spread"}; }
+Names of_flakes_sparkle() { return {"density", "flakes_per_mm2", "size_spread", "sparkle"}; }
+Names of_lobe() { return {"alpha", "roughness", "alpha_x", "alpha_y"}; }
 
 double degrees(double slope) { return std::round(std::atan(slope) * 1800 / pi) / 10; }
 
@@ -68,8 +68,8 @@ class Diagnosis {
         }
       }
     };
-    take(GlintModelName::glint, of_lobe);
-    take(GlintModelName::glint, of_glint_sparkle);
+    take(GlintModelName::glint, of_lobe());
+    take(GlintModelName::glint, of_glint_sparkle());
     take(GlintModelName::flakes, {"flakes_per_mm2", "flake_alpha", "flake_tail", "flake_tilt_deg"});
     for (const char* name : {"alpha", "roughness", "log_density"}) {
       if (result_.parameters.try_emplace(name).second) {
@@ -116,8 +116,8 @@ class Diagnosis {
   }
 
   void conclude(FitStatus status, const char* finding, const char* advice) {
-    give_up(of_glint_sparkle, advice);
-    give_up(of_flakes_sparkle, advice);
+    give_up(of_glint_sparkle(), advice);
+    give_up(of_flakes_sparkle(), advice);
     result_.status = status;
     result_.message = text(finding, " ", advice);
   }
@@ -240,7 +240,7 @@ class Diagnosis {
             ? "A distant light and camera see one slope. Give three or more light angles with "
               "their exposures, two of them within the lobe; or use a near light; or fix alpha."
             : "Photograph the whole highlight, away from the edges, with its fall-off.";
-    give_up(of_lobe, advice);
+    give_up(of_lobe(), advice);
     give_up({"tail", "flake_brightness", "flake_alpha", "flake_tail", "flake_tilt_deg"}, advice);
     if (result_.status == FitStatus::no_sparkle) {
       result_.warnings.emplace_back("No sparkle shows either.");

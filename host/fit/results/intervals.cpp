@@ -8,7 +8,7 @@ namespace {
 
 /// A term that the photographs neither need nor rule out still moves the other parameters, so some
 /// draws have every term.
-constexpr int draws_as_chosen = 560, draws_with_every_term = 240;
+constexpr int draws_as_chosen = 600, draws_with_every_term = 200;
 
 /// Standard normal deviates. Each odd column is the one before, negated.
 MatrixXd deviates(Eigen::Index rows, int columns, std::uint32_t key) {
@@ -20,8 +20,11 @@ MatrixXd deviates(Eigen::Index rows, int columns, std::uint32_t key) {
 }
 
 /// Spreads the draws of a fitted number by its row of `corrections`, if it has one.
-void correct(std::vector<double>& values, const std::string& name, const FitProblem& problem) {
-  const auto row = std::ranges::find(corrections, name, &Correction::name);
+void correct(std::vector<double>& values, const std::string& name, TextureModel model,
+             const FitProblem& problem) {
+  const auto row = std::ranges::find_if(corrections, [&](const Correction& own) {
+    return own.name == name && (own.model == TextureModel::glint) == (model == TextureModel::glint);
+  });
   if (row == corrections.end() || std::ranges::min(values) == std::ranges::max(values)) {
     return;
   }
@@ -71,7 +74,7 @@ ModelFit with_intervals(const FitProblem& problem, const Solution& solution) {
     std::vector<double> values(columns.size());
     std::ranges::transform(columns, values.begin(), output.at);
     const double value = output.at(solution.x);
-    correct(values, output.name, problem);
+    correct(values, output.name, solution.hypothesis.model, problem);
     (output.is_color ? fitted.colors : fitted.parameters)[output.name] = {
         value, min(quantile(values, 0.025), value), max(quantile(values, 0.975), value)};
   }
