@@ -48,7 +48,7 @@ TEST(LeastSquares, BacksAwayFromANonFiniteStepAndReportsANonFiniteStart) {
 
 /// The reference is coordinate descent, which is slow but sure on a convex problem.
 TEST(LeastSquares, AQuadraticInABoxReachesTheLeastThatBruteForceFinds) {
-  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): the same problems on every run
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto uniform = [&] { return static_cast<double>(random()) * 0x1p-31 - 1; };
   for (const int size : {2, 6, 30}) {
     int misses = 0;
