@@ -103,6 +103,10 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
     }
   };
   const int hues = channels == 3 ? 2 : 0;
+  // A grey image that was saved as RGB has no texture in colour, not even noise.
+  const Sums whole = given.over(0, 0, rings_);
+  const bool has_color_texture =
+      whole[sum::red_band] + whole[sum::yellow_band] > least_band * whole[sum::band];
   each_group(Rings::mean_scale, least_mean_pixels, 0, 0, [&](auto add) {
     add(Kind::brightness);
     for (int hue = 0; hue < hues; ++hue) {
@@ -131,7 +135,7 @@ Summary::Summary(const Rings& rings, int channels, const ZoneSums& photograph,
         add(Kind::tails);
         add(Kind::skew);
       }
-      for (int hue = 0; hue < hues && scale < colored_scales; ++hue) {
+      for (int hue = 0; hue < hues && has_color_texture && scale < colored_scales; ++hue) {
         add(Kind::color_contrast, hue);
         add(Kind::color_share, hue);
         add(Kind::sparkle_hue, hue);
