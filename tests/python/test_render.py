@@ -128,7 +128,7 @@ def test_a_fit_renders_as_its_photograph_looked(tmp_path):
     result = gk.fit(gk.Capture.flash(photograph, fov_deg=50), device="cpu", progress=False)
     result.save(tmp_path, report=False)
     assert gk.load_fit(tmp_path).material() == result.material()
-    assert result.material().glint.log_density == result.log_density.value
+    assert result.material(model="glint").glint.log_density == result.log_density.value
     flash = gk.Scene(shape="plane", width=192, fov_deg=50, lights=[gk.PointLight()])
     image = gk.render(tmp_path / "fit.json", flash)
     rings = (np.hypot(*np.mgrid[-95.5:96, -95.5:96]) // 24).astype(int)

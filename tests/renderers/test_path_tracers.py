@@ -40,7 +40,7 @@ def test_a_flash_image_is_fitted_back(renderer, tmp_path):
     image = photographed(render(PAINT.replace(flakes_per_mm2=count), tmp_path))
     capture = gk.Capture.flash(image, fov_deg=FOV_DEG, width_mm=PLANE_MM, lamp_deg=lamp_deg)
     result = gk.fit(capture, progress=False)
-    assert result.alpha.value == pytest.approx(FLAKES.alpha[0], rel=0.05)
+    assert result.flakes["alpha"].value == pytest.approx(FLAKES.alpha[0], rel=0.05)
     assert result.parameters["flakes_per_mm2"].value == pytest.approx(count, rel=0.25)
 
 
